@@ -1,0 +1,1 @@
+../configuration_msa_fmf.py

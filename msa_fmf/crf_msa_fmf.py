@@ -1,0 +1,1 @@
+../crf_msa_fmf.py

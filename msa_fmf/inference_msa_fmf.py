@@ -1,0 +1,1 @@
+../inference_msa_fmf.py

@@ -1,0 +1,1 @@
+../modeling_msa_fmf.py

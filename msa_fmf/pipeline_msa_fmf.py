@@ -1,0 +1,1 @@
+../pipeline_msa_fmf.py

@@ -1,0 +1,1 @@
+../spans_msa_fmf.py

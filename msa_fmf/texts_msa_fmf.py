@@ -1,0 +1,1 @@
+../texts_msa_fmf.py

@@ -1,0 +1,1 @@
+../vectors_msa_fmf.py

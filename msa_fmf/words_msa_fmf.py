@@ -1,0 +1,1 @@
+../words_msa_fmf.py
