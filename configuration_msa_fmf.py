@@ -29,6 +29,7 @@ class MsaFmfConfig(PreTrainedConfig):
         backbone: `"bilstm"` or `"encoder"`.
         head: `"softmax"` or `"crf"`.
         polarity: Whether the model also says if each term is praised or criticised.
+        language: The language of its training text, such as `"en"`.
         classifier_sees: Some of `"vectors"` (the word vectors, or an encoder's embeddings), `"lower_layers"`,
             `"last_layer"` and `"attention"`. Attention always reads every level.
         attention_heads, attention_size: The paper's m, and the width of its `a`.
@@ -53,6 +54,7 @@ class MsaFmfConfig(PreTrainedConfig):
     backbone: str = "bilstm"
     head: str = "softmax"
     polarity: bool = False
+    language: str | None = None
     classifier_sees: list[str] = field(default_factory=lambda: list(FEATURES))
     attention_heads: int = 8
     attention_size: int = 400
