@@ -20,6 +20,9 @@ from .spans_msa_fmf import IGNORED
 from .vectors_msa_fmf import WordLayout, WordVectors, select
 from .words_msa_fmf import FIRST_PIECE
 
+# Polarity's loss is a mean over the few words in terms, so at full weight it would drown the tags' loss.
+POLARITY_WEIGHT = 0.25
+
 
 class BiLstm(nn.Module):
     """Two LSTMs, one reading each way. Packed sequences would do the same, but miss the CPU's fast kernels."""
@@ -201,7 +204,7 @@ class MsaFmfModel(PreTrainedModel):
         if labels is not None:
             loss = _mean_loss(emissions, labels, layout, self.crf)
             if polarities is not None and self.config.polarity:
-                loss = loss + _mean_loss(polarity_logits, polarities, layout)
+                loss = loss + POLARITY_WEIGHT * _mean_loss(polarity_logits, polarities, layout)
         return MsaFmfOutput(
             loss=loss,
             logits=_tags_on_pieces(self._decode(emissions, layout), layout),
