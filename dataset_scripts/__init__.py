@@ -34,19 +34,23 @@ def read_labelled(
     if file := corpus_file(source, split):
         return read_xml(file.fetch())
     path = Path(source)
-    if not path.exists():
-        raise FileNotFoundError(f"{path} is neither a file nor a corpus ({', '.join(CORPORA)}).")
-    suffix = path.suffix.lower()
+    if not path.is_file():
+        raise FileNotFoundError(f"{path}: neither a file nor a corpus; the corpora are {', '.join(CORPORA)}")
+    suffix = Path(path.name.lower().removesuffix(".gold")).suffix  # SemEval names some files *.xml.gold
     if suffix in JSON_LINES_SUFFIXES:
-        return read_json_lines(path, text_column)
-    if suffix in CONLL_SUFFIXES:
-        return read_conll(path)
-    if ".xml" in (suffix.lower() for suffix in path.suffixes):  # SemEval names some files *.xml.gold.
-        return read_xml(path)
-    raise ValueError(
-        f"{path}: the extension names no labelled format. Use .jsonl for JSON Lines, .conll for CoNLL, "
-        "or .xml for SemEval, MAMS and OATS."
-    )
+        rows = read_json_lines(path, text_column)
+    elif suffix in CONLL_SUFFIXES:
+        rows = read_conll(path)
+    elif suffix == ".xml":
+        rows = read_xml(path)
+    else:
+        raise ValueError(
+            f"{path}: its extension names no labelled format; use .jsonl for JSON Lines, .conll for CoNLL, "
+            "or .xml for SemEval, MAMS and OATS"
+        )
+    if not rows:
+        raise ValueError(f"{path}: it holds no labelled texts")
+    return rows
 
 
 def load_labelled(

@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 from pathlib import Path
 
-from .decoding import open_text
+from .decoding import numbered_lines
 from .rows import POLARITIES, Aspect, Row, located, make_row
 
 # What may follow "B-" or "I-", and the polarity that it gives.
@@ -16,10 +16,9 @@ KINDS: dict[str, str | None] = {
 
 def read_conll(path: Path) -> list[Row]:
     """A sentence's text is its words, joined by single spaces."""
-    with open_text(path) as file:
-        lines = ((number, _fields(line)) for number, line in enumerate(file, 1))
-        blocks = groupby(lines, key=lambda line: bool(line[1]) and line[1][0] != "-DOCSTART-")
-        return [_sentence(path, list(block)) for has_words, block in blocks if has_words]
+    lines = ((number, _fields(line)) for number, line in numbered_lines(path))
+    blocks = groupby(lines, key=lambda line: bool(line[1]) and line[1][0] != "-DOCSTART-")
+    return [_sentence(path, list(block)) for has_words, block in blocks if has_words]
 
 
 def _fields(line: str) -> list[str]:
@@ -45,11 +44,11 @@ def _sentence(path: Path, lines: list[tuple[int, list[str]]]) -> Row:
 
 def _tag(fields: list[str]) -> tuple[str, str | None]:
     if len(fields) < 2:
-        raise ValueError(f"{fields[0]!r} has no tag. CoNLL has a word and its tag on each line.")
+        raise ValueError(f"{fields[0]!r:.60} has no tag; CoNLL has a word and its tag on each line")
     position, _, kind = fields[-1].lower().partition("-")
-    if not (position in ("b", "i") and kind in KINDS) and (position, kind) != ("o", ""):
+    if fields[-1].lower() != "o" and not (position in ("b", "i") and kind in KINDS):
         raise ValueError(
-            f"the tag {fields[-1]!r} is unknown. The tags are O, B-ASP and I-ASP, with POS, NEG or NEU "
-            "in place of ASP to give a polarity."
+            f"the tag {fields[-1]!r:.60} is unknown; the tags are O, B-ASP and I-ASP, with POS, NEG or NEU "
+            "in place of ASP to give a polarity"
         )
     return position, KINDS[kind]

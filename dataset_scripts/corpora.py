@@ -22,7 +22,7 @@ def corpus_file(source: str | os.PathLike[str], split: str) -> CorpusFile | None
         return None
     files, split = CORPORA[name].files, named_split or split
     if split not in files:
-        raise ValueError(f"The corpus {name} has no {split} split. It has: {', '.join(files)}.")
+        raise ValueError(f"the corpus {name} has no {split} split; it has {', '.join(files)}")
     return files[split]
 
 

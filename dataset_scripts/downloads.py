@@ -28,7 +28,7 @@ class CorpusFile:
             path = Path(data).expanduser() / self.name
             if not path.is_file():
                 raise FileNotFoundError(
-                    f"{path} is missing. Put it there, or unset MSA_FMF_DATA to download it."
+                    f"{path} is missing; put it there, or unset MSA_FMF_DATA to download it"
                 )
             return path
         path = cache_folder() / "corpora" / self.name
@@ -48,11 +48,11 @@ class CorpusFile:
                 content = response.read()
         except (OSError, HTTPException) as error:
             raise OSError(
-                f"Could not download {self.url} ({error}). "
-                f"To work offline, set MSA_FMF_DATA to a folder that holds {self.name}."
+                f"could not download {self.url} ({error}); "
+                f"to work offline, set MSA_FMF_DATA to a folder that holds {self.name}"
             ) from None
         if not self._matches(content):
-            raise OSError(f"{self.url} has changed: its sha256 is no longer {self.sha256}.")
+            raise OSError(f"{self.url} has changed: its sha256 is no longer {self.sha256}")
         return content
 
     def _matches(self, content: bytes) -> bool:

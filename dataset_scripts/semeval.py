@@ -5,18 +5,22 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
+from .decoding import numbered_lines
 from .rows import Aspect, Row, located, make_aspect, make_row, whole_number
 
 
 def read_xml(path: Path) -> list[Row]:
+    # Decoded here, as editors change a file's encoding and leave its declaration.
+    document = "".join(line for _, line in numbered_lines(path))
     try:
-        sentences = list(ElementTree.parse(path).iter("sentence"))
+        sentences = list(ElementTree.fromstring(document).iter("sentence"))
     except ElementTree.ParseError as error:
-        raise ValueError(f"{path}: the XML is damaged ({error}).") from None
+        raise ValueError(f"{path}: the XML is damaged ({error})") from None
     rows = []
     for number, sentence in enumerate(sentences, 1):
         with located(path, f"sentence {number}"):
-            text = sentence.findtext("text", "")
+            if (text := sentence.findtext("text")) is None:
+                raise ValueError("it has no <text>")
             rows.append(make_row(text, _aspects(text, sentence)))
     return rows
 
@@ -36,9 +40,8 @@ def _place_oats_target(text: str, term: str, near: int) -> tuple[int, int] | Non
     """Where the target stands, nearest to its stated start.
 
     OATS's offsets are often off by a few characters, and only its texts have spaces around punctuation.
+    Five of its targets, such as a garbled NULL, are nowhere in their sentences.
     """
-    if not 0 <= near < len(text):
-        return None
     spaced = r"\s*".join(map(re.escape, "".join(term.split())))
     places = (match.span() for match in re.finditer(spaced, text))
     return min(places, key=lambda span: abs(span[0] - near), default=None)

@@ -22,3 +22,20 @@ def span_scores(
         "recall": right / max(len(wanted), 1),
         "f1": 2 * right / max(len(found) + len(wanted), 1),
     }
+
+
+def calibration_error(scores: Sequence[float], right: Sequence[bool], bins: int = 10) -> float:
+    """How far the scores are from the share that is right, on average over bins of equal width (ECE)."""
+    gaps = [0.0] * bins
+    for score, is_right in zip(scores, right, strict=True):
+        gaps[min(int(score * bins), bins - 1)] += score - is_right
+    return sum(map(abs, gaps)) / max(len(scores), 1)
+
+
+def precision_of_halves(scores: Sequence[float], right: Sequence[bool]) -> tuple[float, float]:
+    """The share that is right among the higher-scoring half of some answers, and among the lower."""
+    # By score alone: sorting the pairs would put the right answer first in a tie.
+    ranked = [is_right for _, is_right in sorted(zip(scores, right, strict=True), key=lambda pair: -pair[0])]
+    middle = (len(ranked) + 1) // 2
+    higher, lower = (sum(half) / max(len(half), 1) for half in (ranked[:middle], ranked[middle:]))
+    return higher, lower
