@@ -11,7 +11,7 @@ from transformers import AutoTokenizer, TokenizersBackend
 
 from ..words_msa_fmf import FIRST_PIECE, LATER_PIECE, SPECIAL_PIECE, WORD_PATTERN
 
-_CONTINUES = "##"
+CONTINUES = "##"
 
 
 def _word_splitter() -> pre_tokenizers.PreTokenizer:
@@ -28,12 +28,12 @@ def word_tokenizer(words: Sequence[str], characters: Iterable[str], lowercase: b
     """A tokenizer that knows `words` whole and spells out any other word, for the `bilstm` backbone."""
     alphabet = sorted({*characters, *string.ascii_letters, *string.digits, *string.punctuation})
     pieces = dict.fromkeys(
-        ["[PAD]", "[UNK]", *words, *alphabet, *(_CONTINUES + letter for letter in alphabet)]
+        ["[PAD]", "[UNK]", *words, *alphabet, *(CONTINUES + letter for letter in alphabet)]
     )
     vocabulary = {piece: index for index, piece in enumerate(pieces)}
     backend = Tokenizer(
         models.BPE(
-            vocabulary, [], unk_token="[UNK]", continuing_subword_prefix=_CONTINUES, ignore_merges=True
+            vocabulary, [], unk_token="[UNK]", fuse_unk=True, continuing_subword_prefix=CONTINUES, ignore_merges=True
         )
     )
     backend.normalizer = word_normalizer(lowercase)
@@ -78,7 +78,7 @@ def piece_roles(tokenizer: TokenizersBackend) -> np.ndarray:
     marker = backend.pre_tokenizer.pre_tokenize_str("a")[0][0].removesuffix("a")
     roles = np.full(len(tokenizer), SPECIAL_PIECE, dtype=np.int8)
     for piece, index in backend.get_vocab().items():
-        opens = piece.startswith(marker) if marker else not piece.startswith(_CONTINUES)
+        opens = piece.startswith(marker) if marker else not piece.startswith(CONTINUES)
         roles[index] = FIRST_PIECE if opens else LATER_PIECE
     roles[tokenizer.all_special_ids] = SPECIAL_PIECE
     if tokenizer.unk_token_id is not None:

@@ -1,0 +1,64 @@
+"""The `Trainer`, choosing its best checkpoint by what the pipeline finds in raw development text."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import Trainer, TrainerState, TrainingArguments
+
+from ..inference_msa_fmf import fastest_dtype
+from ..pipeline_msa_fmf import AspectExtractionPipeline
+from ..scoring import span_scores
+from .examples import Examples, LikeLengths
+
+
+def training_arguments(settings: dict[str, Any], folder: Path) -> TrainingArguments:
+    """`settings` over what suits this machine. The Trainer's own checkpoints go in `folder`."""
+    on_cpu = settings.get("use_cpu", not torch.accelerator.is_available())
+    if on_cpu:
+        bf16 = fastest_dtype(torch.device("cpu")) == torch.bfloat16
+    else:
+        bf16 = torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
+    suited = {
+        "use_cpu": on_cpu,
+        "bf16": bf16 and not settings.get("fp16"),
+        "dataloader_pin_memory": not on_cpu,
+    }
+    # What is pushed is the finished checkpoint, and not the Trainer's folder with its pickles.
+    fixed = {"output_dir": str(folder), "remove_unused_columns": False, "push_to_hub": False}
+    return TrainingArguments(**{**suited, **settings, **fixed})
+
+
+class AspectTrainer(Trainer):
+    """Its `train_dataset` is `Examples`, and its `eval_dataset` is a list of labelled rows."""
+
+    train_dataset: Examples
+
+    def _get_train_sampler(self, train_dataset: Any = None) -> LikeLengths:
+        step_size = self.args.train_batch_size * self.args.gradient_accumulation_steps * self.args.world_size
+        return LikeLengths(self.train_dataset, step_size, self.args.data_seed or self.args.seed)
+
+    def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
+        rows: Any = self.eval_dataset
+        found = self.pipeline()([row["text"] for row in rows], progress=False)
+        scores = span_scores(found, [row["aspects"] for row in rows])
+        metrics = {f"eval_{name}": score for name, score in scores.items()}
+        # A small development set often ties, and then the checkpoint that trained longer should win.
+        metrics["eval_f1"] += 1e-12 * self.state.global_step
+        self.log(metrics)
+        self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
+        return metrics
+
+    def pipeline(self) -> AspectExtractionPipeline:
+        return AspectExtractionPipeline(self.model, self.processing_class, device=self.args.device)
+
+    def last_whole_checkpoint(self) -> str | None:
+        """A kill can leave the newest checkpoint half written. Its state is the file that is written last."""
+        states = Path(str(self.args.output_dir)).glob("checkpoint-*/trainer_state.json")
+        for state in sorted(states, key=lambda path: -int(path.parent.name.removeprefix("checkpoint-"))):
+            try:
+                TrainerState.load_from_json(str(state))
+            except ValueError:
+                continue
+            return str(state.parent)
+        return None

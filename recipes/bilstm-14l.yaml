@@ -1,0 +1,12 @@
+description: The paper's full model, trained on the gold labels of SemEval-2014 laptops alone.
+train: 14l
+test: 14l
+unlabelled:
+  - {file: "${MSA_FMF_DATA}/unlabelled/laptop.txt"}
+general_vectors: ${MSA_FMF_VECTORS}
+credits:
+  - "General vectors: GloVe (Pennington, Socher and Manning 2014)."
+  - "Domain vectors: fastText on reviews that belong to their writers and sites, used for research only."
+polarity: false
+lowercase: false
+vocabulary_size: 60000
