@@ -21,6 +21,14 @@ class ExactSpanF1(evaluate.Metric):
     def _info(self) -> evaluate.MetricInfo:
         return _describe(self, List({"start": Value("int64"), "end": Value("int64")}))
 
+    def add(self, *, prediction: Any, reference: Any) -> None:
+        """Adds one text's aspects."""
+        self.add_batch(predictions=[prediction], references=[reference])
+
+    def add_batch(self, *, predictions: Aspects, references: Aspects) -> None:
+        """Adds several texts' aspects. Keys other than `start` and `end` are ignored."""
+        super().add_batch(predictions=_offsets(predictions), references=_offsets(references))
+
     def _compute(self, *, predictions: Aspects, references: Aspects) -> dict[str, float]:
         return span_scores(predictions, references)
 
@@ -40,6 +48,10 @@ class Seqeval(evaluate.Metric):
                 references, predictions, average="micro", zero_division=0
             )
         return {"precision": float(precision), "recall": float(recall), "f1": float(f1)}
+
+
+def _offsets(texts: Aspects) -> Aspects:
+    return [[{"start": aspect["start"], "end": aspect["end"]} for aspect in aspects] for aspects in texts]
 
 
 def _describe(metric: evaluate.Metric, feature: Any) -> evaluate.MetricInfo:

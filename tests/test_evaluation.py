@@ -11,6 +11,7 @@ from msa_fmf.cli import main
 from msa_fmf.dataset_scripts import CORPORA
 from msa_fmf.dataset_scripts.downloads import CorpusFile
 from msa_fmf.evaluation import evaluate_pipeline
+from msa_fmf.metrics import ExactSpanF1
 from msa_fmf.scoring import calibration_error, precision_of_halves, span_scores
 from msa_fmf.training.tokenizers import piece_roles
 from msa_fmf.words_msa_fmf import WordSplitter
@@ -43,6 +44,13 @@ def test_spans_are_sets_within_their_own_text():
     predicted = [[gold(0, 3), gold(0, 3), gold(4, 9)], [gold(5, 8)]]
     labelled = [[gold(0, 3), gold(4, 8), gold(5, 8)], [gold(0, 3)]]
     assert span_scores(predicted, labelled) == {"precision": 1 / 3, "recall": 1 / 4, "f1": 2 / 7}
+
+
+def test_the_metric_takes_whole_aspects_text_by_text(tmp_path):
+    metric = ExactSpanF1(cache_dir=str(tmp_path))
+    metric.add(prediction=[found(0, 3)], reference=[gold(0, 3)])
+    metric.add(prediction=[], reference=[gold(0, 3)])
+    assert metric.compute() == {"precision": 1, "recall": 1 / 2, "f1": 2 / 3}
 
 
 def test_no_spans_score_zero():

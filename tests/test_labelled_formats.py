@@ -24,7 +24,7 @@ def read(tmp_path):
 def test_json_lines_as_people_save_them(read, encoding):
     content = (
         '{"id": "007", "Review": "  Crème brûlée!", '
-        '"Aspects": [{"Term": "Crème brûlée", "Start": 2, "END": 14.0, "score": 0.9, "Polarity": "Positive"}]}'
+        '"Aspects": [{"Term": "Crème brûlée", "Start": 2, "END": 14.0, "score": 1, "Polarity": "Positive"}]}'
         '\r\n\r\n{"Review": null, "Aspects": []}\r\n'
     )
     assert read("labels.JSONL", content, encoding) == [
