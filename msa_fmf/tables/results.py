@@ -1,0 +1,151 @@
+"""Reads results back, as `extract` wrote them or as someone has corrected them."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from .delimited import unguard
+from .formats import read_table
+from .grids import is_filled
+from .layouts import FIELDS, result_column
+from .table import Aspect, Row, Table
+
+Review = tuple[Row, str, list[Aspect]]
+
+
+def read_results(path: str | os.PathLike[str], text_column: str | None = None) -> Iterator[Review]:
+    """For each review in a file of results: the row's own columns, its text, and its aspects.
+
+    Every aspect has `start`, `end` and `term`, which is `text[start:end]`. It has `score`, `polarity` and
+    `polarity_score` where the file gives them.
+    """
+    table = read_table(path, text_column)
+    if table.format == "csv":
+        table = _without_guards(table)
+    if table.format in ("jsonl", "parquet") and (column := result_column("aspects", table.columns)):
+        found = [(row, row.get(column)) for row in table.sample]
+        return _one_per_row(table, _text_column(table, text_column, [column], found), column)
+    if result_column("term", table.columns):
+        columns = {field: column for field in FIELDS if (column := result_column(field, table.columns))}
+        found = [(row, [{field: row.get(name) for field, name in columns.items()}]) for row in table.sample]
+        return _regrouped(table, _text_column(table, text_column, list(columns.values()), found), columns)
+    if not table.sample:
+        return iter(())
+    raise ValueError(
+        f"{table.name}: holds no results, as it has no column 'aspects' or 'term'. Run msa-fmf extract on it"
+    )
+
+
+def _without_guards(table: Table) -> Table:
+    columns = list(map(unguard, table.columns))
+
+    def numbered() -> Iterator[tuple[int, Row]]:
+        for number, row in table.numbered():
+            yield number, dict(zip(columns, map(unguard, row.values()), strict=True))
+
+    return replace(table, columns=columns, numbered=numbered)
+
+
+def _text_column(table: Table, wanted: str | None, results: list[str], found: list[tuple[Row, Any]]) -> str:
+    """Unless one is `wanted`, the column in which the terms are at their offsets."""
+    own = [column for column in table.columns if column not in results]
+    terms = [
+        (row, aspect)
+        for row, aspects in found
+        if isinstance(aspects, list)
+        for aspect in aspects
+        if isinstance(aspect, dict) and aspect.get("term")
+    ]
+    hits = {column: sum(_is_at(row.get(column), aspect) for row, aspect in terms) for column in own}
+    best = [column for column in own if hits[column] == max(hits.values()) > 0]
+    if wanted is None and len(best) == 1:
+        return best[0]
+    return table.text_column(wanted, among=own if wanted else best or own)
+
+
+def _is_at(text: Any, aspect: Aspect) -> bool:
+    try:
+        return bool(text[_offset(aspect["start"]) : _offset(aspect["end"])] == aspect["term"])
+    except KeyError, TypeError, ValueError:
+        return False
+
+
+def _one_per_row(table: Table, text_column: str, column: str) -> Iterator[Review]:
+    for number, row, text in table.reviews(text_column):
+        given = row.pop(column, None)
+        try:
+            if not isinstance(given, list):
+                raise ValueError(f"{column!r} must be a list, and is {given!r:.60}")
+            aspects = [_checked(aspect, text) for aspect in given]
+        except ValueError as error:
+            raise ValueError(f"{table.where(number)}: {error}") from None
+        yield row, text, aspects
+
+
+def _regrouped(table: Table, text_column: str, columns: dict[str, str]) -> Iterator[Review]:
+    """Neighbouring rows with the same own columns are one review, until a term comes a second time."""
+    review: Review | None = None
+    seen: set[tuple[int, int] | None] = set()
+    for number, row, text in table.reviews(text_column):
+        cells = {field: value for field, name in columns.items() if is_filled(value := row.pop(name, None))}
+        try:
+            aspects = [_checked(cells, text)] if "term" in cells else []
+        except ValueError as error:
+            raise ValueError(f"{table.where(number)}: {error}") from None
+        span = (aspects[0]["start"], aspects[0]["end"]) if aspects else None
+        # Among a review's rows, one without a term is a term that someone has deleted.
+        is_new = span in seen if span else seen == {None} and not cells
+        if review is None or is_new or row != review[0]:
+            if review is not None:
+                yield review
+            review, seen = (row, text, []), set()
+        review[2].extend(aspects)
+        seen.add(span)
+    if review is not None:
+        yield review
+
+
+def _checked(given: Any, text: str) -> Aspect:
+    if not isinstance(given, dict):
+        raise ValueError(f"an aspect must be an object with a start and an end, and is {given!r:.60}")
+    term, start, end = given.get("term"), given.get("start"), given.get("end")
+    if term is not None and start is None and end is None:
+        start, end = _locate(str(term), text)
+    start, end = _offset(start), _offset(end)
+    if not 0 <= start < end <= len(text):
+        raise ValueError(f"the span {start}:{end} is empty or outside its text of {len(text)} characters")
+    if term is not None and str(term) != text[start:end]:
+        raise ValueError(
+            f"the term is {term!r:.60}, but the text has {text[start:end]!r:.60} at {start}:{end}. "
+            "Correct start and end, or clear both to have the term looked up"
+        )
+    aspect = {"term": text[start:end], "start": start, "end": end}
+    if (score := given.get("score")) is not None:
+        aspect["score"] = _number(score)
+    if (polarity := given.get("polarity")) is not None:
+        aspect["polarity"] = str(polarity).strip().lower()
+    if (score := given.get("polarity_score")) is not None:
+        aspect["polarity_score"] = _number(score)
+    return aspect
+
+
+def _locate(term: str, text: str) -> tuple[int, int]:
+    if (count := text.count(term)) != 1:
+        raise ValueError(f"{term!r:.60} is in the text {count} times, so it needs its start and end")
+    return text.index(term), text.index(term) + len(term)
+
+
+def _offset(value: Any) -> int:
+    if type(value) is int:
+        return value
+    if value is None or not (number := _number(value)).is_integer():
+        raise ValueError(f"start and end must be whole numbers, and one is {value!r:.60}")
+    return int(number)
+
+
+def _number(value: Any) -> float:
+    try:
+        return float(value.replace(",", ".") if isinstance(value, str) else value)  # a decimal comma
+    except TypeError, ValueError, OverflowError:
+        raise ValueError(f"expected a number, and got {value!r:.60}") from None
