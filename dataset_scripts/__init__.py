@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 __all__ = ["CORPORA", "Corpus", "Row", "cache_folder", "load_labelled", "read_labelled"]
 
 JSON_LINES_SUFFIXES = (".jsonl", ".ndjson", ".json")
-CONLL_SUFFIXES = (".conll", ".bio", ".iob", ".txt", ".tsv")
+CONLL_SUFFIXES = (".conll", ".bio", ".iob", ".txt")
 
 
 def read_labelled(

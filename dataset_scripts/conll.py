@@ -30,7 +30,7 @@ def _sentence(path: Path, lines: list[tuple[int, list[str]]]) -> Row:
     aspects: list[Aspect] = []
     start = 0
     for number, fields in lines:
-        with located(path, f"line {number}"):
+        with located(f"{path}, line {number}"):
             position, polarity = _tag(fields)
         end = start + len(fields[0])
         follows_term = bool(aspects) and aspects[-1]["end"] == start - 1

@@ -15,7 +15,7 @@ def read_json_lines(path: Path, text_column: str | None = None) -> list[Row]:
     rows = []
     for number, line in numbered_lines(path):
         if line.strip():
-            with located(path, f"line {number}"):
+            with located(f"{path}, line {number}"):
                 rows.append(row_of_record(_parse(line), text_column))
     return rows
 

@@ -1,6 +1,5 @@
 """What a labelled row is, and the checks that the labels of every format pass."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -13,12 +12,12 @@ POLARITIES = ("positive", "negative", "neutral", "conflict")
 
 
 @contextmanager
-def located(path: str | os.PathLike[str], place: str) -> Iterator[None]:
+def located(where: str) -> Iterator[None]:
     """Puts the file, and the place in it, before the message of an error."""
     try:
         yield
     except ValueError as error:
-        raise ValueError(f"{path}, {place}: {error}") from None
+        raise ValueError(f"{where}: {error}") from None
 
 
 def make_row(text: str, aspects: Iterable[Aspect]) -> Row:

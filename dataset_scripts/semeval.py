@@ -18,7 +18,7 @@ def read_xml(path: Path) -> list[Row]:
         raise ValueError(f"{path}: the XML is damaged ({error})") from None
     rows = []
     for number, sentence in enumerate(sentences, 1):
-        with located(path, f"sentence {number}"):
+        with located(f"{path}, sentence {number}"):
             if (text := sentence.findtext("text")) is None:
                 raise ValueError("it has no <text>")
             rows.append(make_row(text, _aspects(text, sentence)))
