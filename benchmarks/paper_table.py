@@ -125,7 +125,7 @@ def _train(label: Run, settings: dict[str, Any], folder: Path) -> Run:
     baseline, opinions = BASELINES.get(label["row"]), None
     if baseline and baseline.learns_opinions:
         opinions = OpinionWords(Path(expand(OPINION_WORDS[label["set"]])), read_labelled(label["set"]))
-    varied = {key: label[key] for key in ("seed", "learning_rate") if key in label}
+    varied: dict[str, Any] = {key: label[key] for key in ("seed", "learning_rate") if key in label}
     record = train({**settings, **varied, "output_dir": folder}, baseline or MsaFmfModel, opinions)
     scores = {f"{score['split']}_f1": round(score["f1"], 5) for score in record["scores"]}
     return {**scores, "trained_with": record["settings"]}

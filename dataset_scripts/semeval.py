@@ -5,17 +5,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
-from .decoding import numbered_lines
 from .rows import Aspect, Row, located, make_aspect, make_row, whole_number
 
 
 def read_xml(path: Path) -> list[Row]:
-    # Decoded here, as editors change a file's encoding and leave its declaration.
-    document = "".join(line for _, line in numbered_lines(path))
     try:
-        sentences = list(ElementTree.fromstring(document).iter("sentence"))
-    except ElementTree.ParseError as error:
-        raise ValueError(f"{path}: the XML is damaged ({error})") from None
+        sentences = list(ElementTree.parse(path).iter("sentence"))
+    except (ElementTree.ParseError, LookupError, ValueError) as error:
+        raise ValueError(
+            f"{path}: the XML is damaged, or not in the encoding that it declares ({error})"
+        ) from None
     rows = []
     for number, sentence in enumerate(sentences, 1):
         with located(f"{path}, sentence {number}"):

@@ -1,7 +1,8 @@
-"""Labelled data from wherever users keep it, such as the results of `extract` after they have corrected them."""
+"""Labelled data from wherever users keep it, such as results of `extract` that they have corrected."""
 
 import os
 from pathlib import Path
+from typing import Any
 
 from . import dataset_scripts
 from .dataset_scripts.json_lines import row_of_record
@@ -43,12 +44,12 @@ def _one_row_per_review(table: Table, text_column: str | None) -> list[Row]:
 
 
 def _one_row_per_aspect(table: Table, text_column: str | None, term_column: str) -> list[Row]:
-    """Rows with the same text are one review, wherever sorting has moved them. A row without a term adds none."""
+    """Rows with the same text are one review, wherever sorting has moved them. A blank term is none."""
     columns = [term_column, *(result_column(name, table.columns) for name in ("start", "end", "polarity"))]
     column = table.text_column(text_column, among=[name for name in table.columns if name not in columns])
     reviews: dict[str, list[Aspect]] = {}
     for number, record, text in table.reviews(column):
-        cells = [text, *(record.get(name) if name else None for name in columns)]
+        cells: list[Any] = [text, *(record.get(name) if name else None for name in columns)]
         text, term, *rest = (unguard(cell) if cell and table.format == "csv" else cell for cell in cells)
         aspects = reviews.setdefault(text, [])
         if not is_blank(term):

@@ -109,7 +109,7 @@ def test_a_bad_file_is_named(read, name, content, message):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 def test_semeval_2014_keeps_its_spaces(read, encoding):
-    content = """<?xml version="1.0" encoding="UTF-8"?>
+    content = f"""<?xml version="1.0" encoding="{encoding}"?>
     <sentences><sentence><text> Fan\u00a0&amp; café.</text><aspectTerms>
         <aspectTerm term="café" polarity="conflict" from="7" to="11"/><aspectTerm term="Fan" from="1" to="4"/>
     </aspectTerms></sentence></sentences>"""

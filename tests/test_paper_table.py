@@ -19,10 +19,9 @@ def trained(monkeypatch, tmp_path):
         calls.append(settings)
         settings["output_dir"].mkdir()
         scores = [{"split": "development", "f1": float(settings.get("learning_rate") == 1.5e-3)}]
-        return {
-            "scores": scores
-            + [{"split": "test", "f1": 0.5 + settings["seed"] / 100}] * bool(settings["test"])
-        }
+        if settings["test"]:
+            scores.append({"split": "test", "f1": 0.5 + settings["seed"] / 100})
+        return {"settings": {}, "scores": scores}
 
     monkeypatch.setenv("MSA_FMF_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(paper_table, "train", train)
