@@ -34,7 +34,7 @@ class MsaFmfConfig(PreTrainedConfig):
             `"last_layer"` and `"attention"`. Attention always reads every level.
         attention_heads, attention_size: The paper's m, and the width of its `a`.
         dropout: On the word vectors and on the final features.
-        window: The most pieces that the model reads at once. Longer sentences are read in overlapping windows.
+        window: The most pieces that the model reads at once. A longer sentence gets overlapping windows.
         freeze_vectors: Keeps the word vectors, or an encoder's word embeddings, out of training.
         general_vector_size, domain_vector_size: Either may be 0, to do without those vectors.
         ngram_buckets: Rows in the table of character n-grams that gives vectors to unknown words.
@@ -75,8 +75,8 @@ class MsaFmfConfig(PreTrainedConfig):
     def __post_init__(self, **kwargs: Any) -> None:
         if self.format_version > FORMAT_VERSION:
             raise ValueError(
-                f"This checkpoint has format version {self.format_version}, and this code reads versions up to "
-                f"{FORMAT_VERSION}. Upgrade msa-fmf to open it."
+                f"This checkpoint has format version {self.format_version}, and this code reads versions "
+                f"up to {FORMAT_VERSION}. Upgrade msa-fmf to open it."
             )
         self.id2label = self.id2label or dict(enumerate(TAGS))
         self.label2id = {tag: index for index, tag in enumerate(TAGS)}
@@ -114,7 +114,13 @@ class MsaFmfConfig(PreTrainedConfig):
         for name in ("attention_heads", "attention_size", "vocab_size", "ngram_buckets", "lstm_layers"):
             self._require(getattr(self, name) > 0, "must be positive", name)
         self._require(self.polarity_temperature > 0, "must be positive", "polarity_temperature")
-        self._check_encoder() if self.backbone == "encoder" else self._check_bilstm()
+        self._require(
+            len(self.score_calibration) == 2, "must be a slope and an intercept", "score_calibration"
+        )
+        if self.backbone == "encoder":
+            self._check_encoder()
+        else:
+            self._check_bilstm()
         sizes = self.level_sizes
         self._require(seen != {"lower_layers"} or len(sizes) > 2, "needs several layers", "classifier_sees")
         self._require(

@@ -2,10 +2,14 @@
 
 import torch
 from torch import Tensor, nn
-from torchcrf import CRF
 
 from .spans_msa_fmf import BEGIN, INSIDE, OUTSIDE
 from .vectors_msa_fmf import compact, select
+
+try:
+    from torchcrf import CRF
+except ImportError as error:  # transformers would advise `pip install torchcrf`, which is another project
+    raise ImportError("MSA-FMF needs pytorch-crf: pip install pytorch-crf") from error
 
 # Finite, so that sums and gradients never meet NaN.
 IMPOSSIBLE = -1e4
@@ -30,6 +34,8 @@ class BioCrf(nn.Module):
     def loss(self, emissions: Tensor, tags: Tensor) -> Tensor:
         """The negative log-likelihood of `tags`, summed over the batch. Words tagged -100 are left out."""
         positions, mask = compact(tags >= 0)  # pytorch-crf miscomputes on a mask with holes
+        # With one word a row the transitions would get no gradient, which stops distributed training.
+        positions, mask = nn.functional.pad(positions, (0, 1)), nn.functional.pad(mask, (0, 1))
         tags = tags.gather(1, positions).masked_fill(~mask, OUTSIDE)
         previous = nn.functional.pad(tags[:, :-1], (1, 0), value=OUTSIDE)
         tags = tags.masked_fill((tags == INSIDE) & (previous == OUTSIDE), BEGIN)

@@ -44,7 +44,7 @@ def fastest_dtype(device: torch.device) -> torch.dtype:
 
 
 def inference_form(model: Any, dtype: torch.dtype) -> Any:
-    """A copy of `model` that cannot train, with its fusion folded. It shares the weights that need no cast."""
+    """A copy of `model` that cannot train, with its fusion folded. It shares weights that need no cast."""
     fusion = model.fusion.for_inference()
     replacements: dict[int, Any] = {
         id(weight): torch.nn.Parameter(weight.detach().to(dtype), requires_grad=False)

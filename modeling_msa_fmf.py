@@ -1,4 +1,4 @@
-"""The network of Chen, Wang, Zhu and Liu, "Densely-connected neural networks for aspect term extraction" (2022).
+"""The network of Chen et al. 2022, "Densely-connected neural networks for aspect term extraction".
 
     pieces → backbone → levels of word features → fusion → tags and polarities
 
@@ -25,7 +25,7 @@ POLARITY_WEIGHT = 0.25
 
 
 class BiLstm(nn.Module):
-    """Two LSTMs, one reading each way. Packed sequences would do the same, but miss the CPU's fast kernels."""
+    """Two LSTMs, one reading each way. Packed sequences do the same, but miss the CPU's fast kernels."""
 
     def __init__(self, input_size: int, size: int) -> None:
         super().__init__()
@@ -70,7 +70,9 @@ class EncoderBackbone(nn.Module):
 
     def __init__(self, config: MsaFmfConfig) -> None:
         super().__init__()
-        self.encoder = AutoModel.from_config(config.encoder_config, trust_remote_code=False)
+        # Left to itself, it would take the precision that its authors happened to publish it in.
+        dtype = torch.get_default_dtype()
+        self.encoder = AutoModel.from_config(config.encoder_config, dtype=dtype, trust_remote_code=False)
         # A sentence-level pooler would get no gradient, which stops distributed training.
         if hasattr(self.encoder, "pooler"):
             self.encoder.pooler = None
@@ -128,7 +130,7 @@ class Fusion(nn.Module):
 class FoldedFusion(nn.Module):
     """An exact rewrite of a trained `Fusion` that never builds `a`.
 
-    Everything after P is linear, so `W_sa` and the classifier are multiplied together and applied before `Pᵀ`.
+    All that follows P is linear, so `W_sa` and the classifier are multiplied and applied before `Pᵀ`.
     """
 
     def __init__(self, fusion: Fusion, w_sa: nn.Linear) -> None:
@@ -168,7 +170,9 @@ class MsaFmfModel(PreTrainedModel):
     config: MsaFmfConfig
     accepts_loss_kwargs = False  # the loss is a mean already, so the Trainer must scale it when accumulating
     _supports_sdpa = True
+    supports_gradient_checkpointing = True  # with the encoder backbone
     piece_roles: Tensor
+    revision: str | None = None  # of the Hub repository that it was loaded from
 
     def __init__(self, config: MsaFmfConfig) -> None:
         config.check()  # `from_pretrained` sets its overrides after the config has checked itself
@@ -176,7 +180,7 @@ class MsaFmfModel(PreTrainedModel):
         self.backbone = self.build_backbone()
         self.fusion = Fusion(config)
         self.crf = BioCrf() if config.head == "crf" else None
-        # For each id: is the piece special, a word's first, or a later one? Training fills it from the tokenizer.
+        # For each id: is the piece special, a word's first, or a later one? Filled from the tokenizer.
         self.register_buffer("piece_roles", torch.full((config.vocab_size,), FIRST_PIECE, dtype=torch.int8))
         self.post_init()
         self._freeze()
@@ -230,18 +234,23 @@ class MsaFmfModel(PreTrainedModel):
             for transitions in module.parameters():
                 initialization.zeros_(transitions)
 
+    def get_input_embeddings(self) -> nn.Module:
+        vectors = self.backbone.vectors
+        return vectors.words if isinstance(vectors, WordVectors) else vectors
+
     def _freeze(self) -> None:
         self.backbone.vectors.requires_grad_(not self.config.freeze_vectors)
 
     @classmethod
     def from_pretrained(cls, *args: Any, **kwargs: Any) -> Any:
         loaded = super().from_pretrained(*args, **kwargs)
-        # Loading makes every parameter trainable again.
-        (loaded[0] if isinstance(loaded, tuple) else loaded)._freeze()
+        model = loaded[0] if isinstance(loaded, tuple) else loaded
+        model._freeze()  # loading makes every parameter trainable again
+        model.revision = kwargs.get("revision")
         return loaded
 
     def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
-        """Stores tables of word vectors in half precision where that loses nothing. They load as they were."""
+        """Stores word vectors in half precision where that loses nothing. They load as they were."""
         state = dict(kwargs.pop("state_dict", None) or self.state_dict())
         for name, weight in state.items():
             if name.startswith("backbone.vectors.") and torch.equal(weight.half().to(weight.dtype), weight):
@@ -263,7 +272,7 @@ def _mean_loss(logits: Tensor, targets: Tensor, layout: WordLayout, crf: BioCrf 
 
 
 def _tags_on_pieces(word_logits: Tensor, layout: WordLayout) -> Tensor:
-    """A word's later pieces continue its tag and special pieces are O, so that stock decoders keep words whole."""
+    """A word's later pieces continue its tag and special pieces are O, so stock decoders keep words."""
     first = select(word_logits, layout.word_of_piece)
     outside, never = first[..., :1], torch.full_like(first[..., :1], IMPOSSIBLE)
     later = torch.cat([outside, never, first[..., 1:].amax(-1, keepdim=True)], dim=-1)

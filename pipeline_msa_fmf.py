@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
-from itertools import pairwise
+from contextlib import suppress
+from itertools import islice, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -26,6 +27,8 @@ Aspect = dict[str, Any]
 _CHUNK_CHARACTERS = 600_000
 _CHUNK_TEXTS = 8192
 
+_DTYPES = {"auto": None, "float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
+
 _PLAIN_CARD = """---
 library_name: transformers
 pipeline_tag: token-classification
@@ -39,7 +42,7 @@ class AspectExtractionPipeline(Pipeline):
     """Finds the aspect terms in whole reviews.
 
     >>> extract("The battery life is superb.")
-    [{'term': 'battery life', 'start': 4, 'end': 16, 'score': ..., 'polarity': 'positive', 'polarity_score': ...}]
+    [{'term': 'battery life', 'start': 4, 'end': 16, 'score': ..., 'polarity': 'positive', ...}]
 
     The three stages below each take a chunk of many texts, where a stock pipeline's take one.
     """
@@ -49,18 +52,22 @@ class AspectExtractionPipeline(Pipeline):
 
     def __init__(self, model: Any, tokenizer: Any, dtype: Any = "auto", **kwargs: Any) -> None:
         """`dtype` is the precision to compute in. By default it is the fastest that the machine has."""
+        if dtype not in (*_DTYPES, *_DTYPES.values()):
+            raise ValueError(f"dtype must be one of {list(_DTYPES)}, and is {dtype!r}")
+        if isinstance(device := kwargs.get("device"), str | torch.device):
+            _check_device(device)
         super().__init__(model=model, tokenizer=tokenizer, **{"task": "aspect-extraction", **kwargs})
-        self._dtype = None if dtype == "auto" else getattr(torch, dtype) if isinstance(dtype, str) else dtype
+        self._dtype = _DTYPES.get(dtype, dtype)
         self._runner: tuple[Any, Runner] | None = None
 
     def __call__(
         self, inputs: Any, *, spans: Any = None, text_column: str | None = None, **options: Any
     ) -> Any:
-        """Gives a list of aspects for a text, and a list of those for several texts. An iterator is read lazily.
+        """Gives a list of aspects for a text, and a list of those for several. An iterator is read lazily.
 
         Args:
             inputs: A text, texts, or a `Dataset` or DataFrame. A missing text has no aspects.
-            spans: `(start, end)` pairs or aspects, for each text, to be given a polarity instead of being searched for.
+            spans: `(start, end)` pairs or aspects, for each text. They get a polarity, and none are sought.
             text_column: The column to read, where a table leaves doubt.
             min_score: Leaves out the terms that score less.
             batch_size: Sentences in a batch. By default it suits their length and the device.
@@ -71,9 +78,8 @@ class AspectExtractionPipeline(Pipeline):
         progress = forward.pop("progress", None)
         forward.setdefault("batch_size", self._batch_size)
         if isinstance(inputs, str):
-            return self._run([as_text(inputs, "input")], None if spans is None else [spans], forward, finish)[
-                0
-            ]
+            given = None if spans is None else [spans]
+            return self._run([as_text(inputs, "input")], given, forward, finish)[0]
         texts = _texts_of(inputs, text_column)
         results = self._stream(texts, spans, progress, forward, finish)
         return list(results) if isinstance(texts, Sized) else results
@@ -83,9 +89,10 @@ class AspectExtractionPipeline(Pipeline):
             raise TypeError(
                 f"unknown options {sorted(unknown)}; the known ones are min_score, batch_size, progress"
             )
+        options = {name: value for name, value in options.items() if value is not None}
         if not 0 <= options.get("min_score", 0) <= 1:
             raise ValueError(f"min_score must be from 0 to 1, and is {options['min_score']}")
-        if options.get("batch_size") is not None and options["batch_size"] < 1:
+        if options.get("batch_size", 1) < 1:
             raise ValueError(f"batch_size must be at least 1, and is {options['batch_size']}")
         finish = {"min_score": options.pop("min_score")} if "min_score" in options else {}
         return {}, options, finish
@@ -102,10 +109,8 @@ class AspectExtractionPipeline(Pipeline):
             texts, spans = list(texts), list(spans)
             if len(texts) != len(spans):
                 raise ValueError(f"there are {len(texts)} texts and {len(spans)} lists of spans")
-        total, hidden = (
-            len(texts) if isinstance(texts, Sized) else None,
-            None if progress is None else not progress,
-        )
+        total = len(texts) if isinstance(texts, Sized) else None
+        hidden = None if progress is None else not progress
         with tqdm(total=total, unit=" texts", delay=1, leave=False, disable=hidden) as bar:
             for first, chunk in _chunks(texts):
                 yield from self._run(chunk, spans and spans[first : first + len(chunk)], forward, finish)
@@ -188,29 +193,37 @@ class AspectExtractionPipeline(Pipeline):
         ):
             aspect["polarity"], aspect["polarity_score"] = POLARITIES[best], score
 
+    @property
+    def card(self) -> str:
+        """The model card of the checkpoint that the model came from, or else a plain one."""
+        source, revision = self.model.name_or_path, self.model.revision
+        with suppress(OSError):
+            if source and (path := cached_file(source, "README.md", revision=revision)):
+                return Path(path).read_text(encoding="utf-8")
+        return _PLAIN_CARD
+
     def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:
-        """Writes the trainable model, its tokenizer, its code, and the card of the checkpoint that it came from."""
-        source = self.model.name_or_path
-        card = source and cached_file(
-            source,
-            "README.md",
-            _raise_exceptions_for_missing_entries=False,
-            _raise_exceptions_for_connection_errors=False,
-        )
-        text = Path(card).read_text(encoding="utf-8") if card else _PLAIN_CARD
-        Path(save_directory).mkdir(parents=True, exist_ok=True)
+        """Writes the trainable model, its tokenizer, its code and its card."""
+        Path(save_directory).mkdir(parents=True, exist_ok=True)  # given a file, the stock method only logs
         super().save_pretrained(save_directory, **kwargs)
-        Path(save_directory, "README.md").write_text(text, encoding="utf-8")
+        Path(save_directory, "README.md").write_text(self.card, encoding="utf-8")
 
     def push_to_hub(  # type: ignore[override]
         self, repo_id: str, *, private: bool | None = None, token: str | bool | None = None, **commit: Any
     ) -> Any:
-        """Uploads what `save_pretrained` writes. The stock method would replace the card with an empty one."""
+        """Uploads what `save_pretrained` writes. The stock method would upload an empty card."""
         api = HfApi(token=token)
         with TemporaryDirectory() as folder:
             self.save_pretrained(folder)
             repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
             return api.upload_folder(repo_id=repo_id, folder_path=folder, **commit)
+
+
+def _check_device(device: str | torch.device) -> None:
+    try:
+        torch.empty(0, device=device)
+    except (RuntimeError, AssertionError, ImportError) as error:  # which one depends on torch's build
+        raise ValueError(f"the device '{device}' cannot be used: {error}") from error
 
 
 def _texts_of(inputs: Any, text_column: str | None) -> Iterable[Any]:
@@ -221,7 +234,8 @@ def _texts_of(inputs: Any, text_column: str | None) -> Iterable[Any]:
     columns = getattr(inputs, "column_names", getattr(inputs, "columns", None))
     if columns is None or getattr(inputs, "ndim", 2) == 1:
         return inputs
-    return inputs[find_text_column({name: list(inputs[:200][name]) for name in columns}, text_column)]
+    sample = {name: list(islice(inputs[name], 200)) for name in columns}
+    return inputs[find_text_column(sample, text_column)]
 
 
 def _chunks(values: Iterable[Any]) -> Iterator[tuple[int, list[str]]]:

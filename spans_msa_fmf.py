@@ -58,8 +58,8 @@ def softmax(logits: np.ndarray) -> np.ndarray:
 def find_terms(words: Words, tag_logits: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The first word, the end and the raw score of each term.
 
-    B opens a term, and so does an I with none to continue. A term stays inside its sentence and holds a letter
-    or digit. Its score is that of its least sure decision, the one to stop after it included.
+    B opens a term, and so does an I with none to continue. A term stays inside its sentence and holds a
+    letter or digit. Its score is that of its least sure decision, the one to stop after it included.
     """
     tags = tag_logits.argmax(1)
     in_term = tags != OUTSIDE

@@ -22,7 +22,8 @@ class WordLayout(NamedTuple):
     def from_roles(cls, roles: Tensor) -> "WordLayout":
         opens = roles == FIRST_PIECE
         positions, mask = compact(opens)
-        return cls(opens, roles == LATER_PIECE, positions, mask)
+        # A row cut from a longer text can begin inside a word.
+        return cls(opens, (roles == LATER_PIECE) & (opens.long().cumsum(1) > 0), positions, mask)
 
     @property
     def word_of_piece(self) -> Tensor:
@@ -73,9 +74,8 @@ class WordVectors(nn.Module):
         unknown = (rows * vectors.size(1) + layout.word_of_piece[rows, columns])[~continues]
         owner = ((~continues).long().cumsum(0) - 1).clamp(min=0)[:, None].expand_as(terms)
         sums = terms.new_zeros(unknown.size(0) + 1, terms.size(1)).scatter_add(0, owner, terms)[:-1]
-        flat = vectors.flatten(0, 1)
-        flat[unknown] = sums[:, :-1] / sums[:, -1:].clamp(min=1)
-        return flat.view_as(vectors)
+        means = sums[:, :-1] / sums[:, -1:].clamp(min=1)
+        return vectors.flatten(0, 1).scatter(0, unknown[:, None].expand_as(means), means).view_as(vectors)
 
     def ngrams_ending_at(self, letters: Tensor, continues: Tensor) -> tuple[Tensor, Tensor]:
         """For each letter of some spelled words, the buckets of the n-grams that end there, and which exist.

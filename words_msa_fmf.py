@@ -76,6 +76,7 @@ class WordSplitter:
     """Splits texts into `Words` and cuts those into model inputs, with the ids that `tokenizer` gives."""
 
     def __init__(self, tokenizer: Any, piece_roles: np.ndarray, window: int) -> None:
+        _check_tokenizer(tokenizer, len(piece_roles))
         self._arguments = (tokenizer, piece_roles, window)
         self._tokenizer = tokenizer.backend_tokenizer
         self._roles = piece_roles.tolist()
@@ -115,7 +116,7 @@ class WordSplitter:
         )
 
     def _describe_word(self, gap_and_word: str) -> bytes:
-        """Four integers for each piece: its id, and on the first piece the word's advance, length and traits."""
+        """Four integers for each piece: its id, and on the first the word's advance, length and traits."""
         word = _without_gap(gap_and_word)
         gap = gap_and_word[: -len(word)]
         traits = (
@@ -176,6 +177,16 @@ class WordSplitter:
         for column, piece in enumerate(self._suffix, start=opening):
             input_ids[np.arange(len(lengths)), lengths + column] = piece
         return input_ids, mask.astype(np.int64)
+
+
+def _check_tokenizer(tokenizer: Any, vocab_size: int) -> None:
+    """Another tokenizer, even the base encoder's, would give wrong terms and no error."""
+    splits_words = "Split(" in repr(tokenizer.backend_tokenizer.pre_tokenizer)
+    if not splits_words or tokenizer.pad_token_id is None or len(tokenizer) > vocab_size:
+        raise ValueError(
+            "the tokenizer is not the one that this model was trained with; "
+            "use the tokenizer.json and tokenizer_config.json of its own checkpoint"
+        )
 
 
 def _sentence_openings(traits: np.ndarray, text_bounds: np.ndarray) -> np.ndarray:

@@ -13,27 +13,43 @@ from transformers.utils import logging
 from .configuration_msa_fmf import MsaFmfConfig
 from .modeling_msa_fmf import MsaFmfModel
 
+_ESSENTIAL_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
+
 
 def open_checkpoint(
     checkpoint: str | os.PathLike[str], revision: str | None = None, **config: Any
 ) -> tuple[MsaFmfModel, TokenizersBackend]:
     """The model and tokenizer in a folder or Hub repository. `config` overrides values of its config."""
     name = os.fspath(checkpoint)
-    if (Path(name).exists() or Path(name).is_absolute()) and not Path(name, "config.json").is_file():
-        raise FileNotFoundError(f"{name}: not a checkpoint, which is a folder with a config.json")
+    is_path = Path(name).exists() or Path(name).is_absolute() or name.startswith(".")
+    if is_path and (absent := [file for file in _ESSENTIAL_FILES if not Path(name, file).is_file()]):
+        raise FileNotFoundError(f"{name}: not a checkpoint, which is a folder with {', '.join(absent)}")
     kind = MsaFmfConfig.get_config_dict(name, revision=revision)[0].get("model_type")
     if kind != MsaFmfConfig.model_type:
         raise ValueError(f"{name}: not an MSA-FMF checkpoint; its model_type is {kind!r}")
+    model = _open_model(name, revision=revision, **config)
+    try:
+        return model, TokenizersBackend.from_pretrained(name, revision=revision or "main")
+    except ValueError as error:
+        raise ValueError(f"{name}: its tokenizer is damaged ({error})") from error
+
+
+def _open_model(name: str, **options: Any) -> MsaFmfModel:
     try:
         with _no_progress_bars():
             model, report = MsaFmfModel.from_pretrained(
-                name, revision=revision, use_safetensors=True, output_loading_info=True, **config
+                name,
+                use_safetensors=True,
+                attn_implementation=None,  # a config could name a kernel to download and run
+                ignore_mismatched_sizes=True,  # and refuse them below, by name
+                output_loading_info=True,
+                **options,
             )
     except SafetensorError as error:
         raise ValueError(f"{name}: its weights are damaged ({error})") from error
-    if report["missing_keys"]:
-        raise ValueError(f"{name}: its weights lack {sorted(report['missing_keys'])}")
-    return model, TokenizersBackend.from_pretrained(name, revision=revision)
+    if unfit := sorted([*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])]):
+        raise ValueError(f"{name}: its weights do not fit its config, starting with {unfit[0]}")
+    return model
 
 
 @contextmanager

@@ -1,9 +1,7 @@
 """Shared fixtures. None needs a network, and torch is imported only by those that use it."""
 
-from threading import Thread
-
 import pytest
-from fake_hub import FakeHub
+from fake_hub import serving_hub
 
 
 @pytest.fixture(scope="session")
@@ -50,29 +48,7 @@ def tiny_checkpoint(request):
 
 
 @pytest.fixture
-def hub(monkeypatch, tmp_path_factory):
+def hub(tmp_path_factory):
     """An empty Hub on loopback, which this process and those that it starts use, with an empty cache."""
-    from huggingface_hub import constants, hf_api
-
-    home = tmp_path_factory.mktemp("hf-home")
-    with FakeHub() as server:
-        settings = {
-            "HF_HOME": str(home),
-            "HF_HUB_CACHE": str(home / "hub"),
-            "HF_HUB_DISABLE_XET": True,
-            "HF_HUB_OFFLINE": False,
-        }
-        for name, value in settings.items():
-            monkeypatch.setenv(name, str(value))
-            monkeypatch.setattr(constants, name, value)
-        monkeypatch.setenv("HF_ENDPOINT", server.url)
-        monkeypatch.setenv("HF_TOKEN", "hf_for_the_fake_hub")
-        # The client read its endpoint when it was imported.
-        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, server.url)
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-        monkeypatch.setattr(constants, "ENDPOINT", server.url)
-        monkeypatch.setattr(hf_api.api, "endpoint", server.url)
-        monkeypatch.setattr("transformers.utils.hub._hf_api", None)
-        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with serving_hub(tmp_path_factory.mktemp("hf-home")) as server:
         yield server
-        server.shutdown()

@@ -4,8 +4,37 @@ import base64
 import hashlib
 import json
 import re
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 from urllib.parse import unquote, urlsplit
+
+import pytest
+
+
+@contextmanager
+def serving_hub(home):
+    """Starts a `FakeHub`, and points this process and its children at it, with their cache in `home`."""
+    from huggingface_hub import constants, hf_api
+
+    with FakeHub() as server, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_ENDPOINT", server.url)
+        patch.setenv("HF_TOKEN", "hf_for_the_fake_hub")
+        # The client read its environment when it was imported.
+        paths = {"HF_HOME": str(home), "HF_HUB_CACHE": str(home / "hub")}
+        for name, value in (paths | {"HF_HUB_DISABLE_XET": True, "HF_HUB_OFFLINE": False}).items():
+            patch.setenv(name, str(value))
+            patch.setattr(constants, name, value)
+        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, server.url)
+        patch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        patch.setattr(constants, "ENDPOINT", server.url)
+        patch.setattr(hf_api.api, "endpoint", server.url)
+        patch.setattr("transformers.utils.hub._hf_api", None)
+        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
 
 
 class FakeHub(ThreadingHTTPServer):

@@ -33,7 +33,12 @@ def word_tokenizer(words: Sequence[str], characters: Iterable[str], lowercase: b
     vocabulary = {piece: index for index, piece in enumerate(pieces)}
     backend = Tokenizer(
         models.BPE(
-            vocabulary, [], unk_token="[UNK]", fuse_unk=True, continuing_subword_prefix=CONTINUES, ignore_merges=True
+            vocabulary,
+            [],
+            unk_token="[UNK]",
+            fuse_unk=True,
+            continuing_subword_prefix=CONTINUES,
+            ignore_merges=True,
         )
     )
     backend.normalizer = word_normalizer(lowercase)
