@@ -47,6 +47,11 @@ def test_a_common_word_is_no_typo_though_the_dictionary_lacks_it():
     assert variants.key("marsala") != variants.key("masala")
 
 
+def test_a_misspelled_singular_does_not_capture_the_plural():
+    variants = Variants({"potato": 10, "potatoes": 20, "potatoe": 1})
+    assert variants.key("potato") == variants.key("potatoes") == variants.key("potatoe")
+
+
 def timeline_of(values, order=None):
     column = DateColumn("when", "results.csv", order)
     for number, value in enumerate(values, start=1):

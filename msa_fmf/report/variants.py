@@ -15,10 +15,10 @@ _SPACE_OUTSIDE_NUMBERS = regex.compile(r"(?<!\d) | (?!\d)")
 _BRITISH_OUR = regex.compile(r"(?<=[a-z]{2})our(?=(?:s|ite|ites|hood|ing)?\b)")
 _BRITISH_RE = regex.compile(r"(?<=[a-z]{2}[tb])re(?=s?\b)")
 
-_PLURAL_ENDING = regex.compile(r"(?<=[a-z][a-rt-z])s$")
-_OTHER_PLURAL_ENDINGS = [
+_PLURAL_ENDINGS = [
     (regex.compile(rf"{plural}$"), singular)
     for plural, singular in [
+        ("(?<=[a-z][a-rt-z])s", ""),
         ("ies", "y"),
         ("(?<=[sxzo]|[cs]h)es", ""),
         ("(?<=l|ea|oa|ar)ves", "f"),
@@ -53,14 +53,17 @@ class Variants:
         phrases: Counter[str] = Counter()
         for term, count in counts.items():
             phrases[_plain(term)] += count
-        self._seen = set(map(_joined, phrases))
+        self._seen: Counter[str] = Counter()
+        for phrase, count in phrases.items():
+            self._seen[_joined(phrase)] += count
         self._corrections = _find_typos(phrases)
         self.key = lru_cache(maxsize=1 << 16)(self._key)
 
     def _key(self, term: str) -> str:
         phrase = _plain(term)
         key = _joined(self._corrections.get(phrase, phrase))
-        return next((singular for singular in _singulars(key) if singular in self._seen), key)
+        # The most common, or one stray "potatoe" would part "potatoes" from "potato".
+        return max(filter(self._seen.__contains__, _singulars(key)), key=self._seen.__getitem__, default=key)
 
 
 def _plain(term: str) -> str:
@@ -77,9 +80,9 @@ def _joined(phrase: str) -> str:
 
 
 def _singulars(key: str) -> Iterator[str]:
-    """What `key` may be the plural of, the likeliest first."""
+    """What `key` may be the plural of."""
     if key not in _NOT_PLURALS:
-        for ending, replacement in [(_PLURAL_ENDING, ""), *_OTHER_PLURAL_ENDINGS]:
+        for ending, replacement in _PLURAL_ENDINGS:
             if (singular := ending.sub(replacement, key)) != key:
                 yield singular
 
