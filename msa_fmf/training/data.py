@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -15,7 +15,12 @@ from .recipe import Recipe, TextSource, expand
 
 type Row = dict[str, Any]
 
-_MOST_UNSEEN_TEXTS = 1000
+# Given a checkpoint, candidate texts and a number, the texts that are most worth labelling.
+type Chooser = Callable[[str, list[str], int], list[str]]
+
+_MOST_UNSEEN_TEXTS = 400
+# With many more candidates than this for each place, the oddest texts would take them all.
+_CANDIDATES = 4
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
@@ -27,6 +32,7 @@ class Data:
     development: dict[str, list[Row]] = field(default_factory=dict)
     test: dict[str, list[Row]] = field(default_factory=dict)
     unlabelled: dict[str, list[str]] = field(default_factory=dict)
+    to_label: dict[str, list[str]] = field(default_factory=dict)
     unseen: dict[str, list[str]] = field(
         default_factory=dict
     )  # held back, to compare a student with its teacher
@@ -37,7 +43,7 @@ def pooled[T](parts: dict[str, list[T]]) -> list[T]:
     return list(chain.from_iterable(parts.values()))
 
 
-def read_data(recipe: Recipe) -> Data:
+def read_data(recipe: Recipe, choose: Chooser) -> Data:
     data = Data(
         development={name: _labelled(recipe, name, "validation") for name in recipe.development},
         test={name: _labelled(recipe, name, "test") for name in recipe.test},
@@ -60,7 +66,7 @@ def read_data(recipe: Recipe) -> Data:
         data.train[name] = kept[
             : recipe.train_size and recipe.train_size - len(data.development.get(name, []))
         ]
-    _read_unlabelled(recipe, data, scored)
+    _read_unlabelled(recipe, data, scored | _keys(pooled(data.train)), choose)
     if recipe.train and not any(row["aspects"] for row in pooled(data.train)):
         raise ValueError(
             f"{', '.join(recipe.train)}: no aspects are left to learn from, after development and tests"
@@ -68,19 +74,27 @@ def read_data(recipe: Recipe) -> Data:
     return data
 
 
-def _read_unlabelled(recipe: Recipe, data: Data, scored: set[bytes]) -> None:
-    taken = scored | _keys(pooled(data.train))
+def _read_unlabelled(recipe: Recipe, data: Data, barred: set[bytes], choose: Chooser) -> None:
+    """A file may be listed several times, for several samples."""
+    sampled: set[str] = set()
     for source in recipe.unlabelled:
-        texts = {key: text for text in _texts(recipe, source) if (key := _key(text)) not in taken}
-        if not texts:
-            raise ValueError(f"{source.file}: it has no text that the other files lack")
-        keys = sorted(texts)
-        unseen = min(_MOST_UNSEEN_TEXTS, -(-len(keys) // 20)) if recipe.teacher else 0
-        keys = keys[: source.sample and unseen + source.sample]
-        taken.update(keys)
         name = Path(source.file).name
-        data.unseen.setdefault(name, []).extend(texts[key] for key in keys[:unseen])
-        data.unlabelled.setdefault(name, []).extend(texts[key] for key in keys[unseen:])
+        by_key = {key: text for text in _texts(recipe, source) if (key := _key(text)) not in barred}
+        keys = sorted(by_key)
+        if name not in data.unseen:
+            unseen, keys = keys[: (size := min(_MOST_UNSEEN_TEXTS, -(-len(keys) // 20)))], keys[size:]
+            data.unseen[name] = [by_key[key] for key in unseen]
+            barred.update(unseen)
+        if not keys:
+            raise ValueError(f"{source.file}: it has too little text, apart from the labelled and test texts")
+        texts = [by_key[key] for key in keys]
+        data.unlabelled[name] = list(dict.fromkeys([*data.unlabelled.get(name, []), *texts]))
+        if recipe.teacher:
+            texts = [text for text in texts if text not in sampled]
+            if source.chosen_by and source.sample:
+                texts = choose(source.chosen_by, texts[: _CANDIDATES * source.sample], source.sample)
+            data.to_label.setdefault(name, []).extend(texts[: source.sample])
+            sampled.update(texts[: source.sample])
 
 
 def _labelled(recipe: Recipe, name: str, split: str) -> list[Row]:

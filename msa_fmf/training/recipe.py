@@ -7,7 +7,7 @@ import argparse
 import difflib
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -20,11 +20,15 @@ from ..configuration_msa_fmf import MsaFmfConfig
 
 @dataclass(frozen=True)
 class TextSource:
-    """A file of unlabelled reviews, or a part of it: `sample` texts drawn from its `first` ones."""
+    """The `first` texts of a file of unlabelled reviews. Word vectors learn from them all.
+
+    A teacher labels a `sample` of them: at random, or those that the checkpoint `chosen_by` is least sure of.
+    """
 
     file: str
     first: int | None = None
     sample: int | None = None
+    chosen_by: str | None = None
 
 
 @dataclass(frozen=True)
@@ -105,11 +109,22 @@ def _text_source(source: Any) -> TextSource:
     try:
         return TextSource(**source) if isinstance(source, dict) else TextSource(source)
     except TypeError:
-        raise ValueError(f"unlabelled: {source} must have a file, and may have first and sample") from None
+        raise ValueError(
+            f"unlabelled: {source} must have a file, and may have first, sample and chosen_by"
+        ) from None
 
 
 def is_recipe(name: str) -> bool:
     return name.endswith((".yaml", ".yml"))
+
+
+def with_recipes(settings: Any, replace: Callable[[str], Any]) -> Any:
+    """`settings`, with each recipe that they name put through `replace`."""
+    if isinstance(settings, Mapping):
+        return {key: with_recipes(value, replace) for key, value in settings.items()}
+    if isinstance(settings, list):
+        return [with_recipes(value, replace) for value in settings]
+    return replace(settings) if isinstance(settings, str) and is_recipe(settings) else settings
 
 
 def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
@@ -121,9 +136,7 @@ def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
         raise ValueError(f"{path}: not valid YAML: {error}") from None
     if not isinstance(settings, dict):
         raise ValueError(f"{path}: a recipe is a mapping of settings to values")
-    for key in ("base", "checkpoint", "teacher"):
-        if is_recipe(settings.get(key) or ""):
-            settings[key] = str(path.parent / settings[key])
+    settings = with_recipes(settings, lambda name: str(path.parent / name))
     base = read_settings(settings.pop("base")) if "base" in settings else {}
     return {**base, "name": path.stem, **settings}
 

@@ -61,6 +61,7 @@ def describe_run(
         "built_on": {role: records[role].get("name") or _public_name(name) for role, name in earlier.items()},
         "labelled": list(labelled.values()),
         "unlabelled": {name: len(texts) for name, texts in data.unlabelled.items()},
+        "model_labelled": {name: len(texts) for name, texts in data.to_label.items()},
         "counts": dict(+data.counts),
         "settings": _settings(recipe),
         "megabytes": round(sum(file.stat().st_size for file in folder.iterdir() if file.is_file()) / 1e6, 1),
@@ -109,19 +110,24 @@ def _scores(extract: AspectExtractionPipeline, data: Data) -> list[dict[str, Any
 
 
 def _compare(student: AspectExtractionPipeline, teacher: Teacher, data: Data) -> dict[str, Any]:
-    texts = pooled(data.unseen)
-    found, speeds = {}, {}
-    for role, extract in (("student", student), ("teacher", teacher.extract)):
-        extract(texts[:1])
-        began = time.perf_counter()
-        found[role] = dict(zip(texts, extract(texts, progress=False), strict=True))
-        speeds[role] = round(len(texts) / (time.perf_counter() - began))
+    unseen = pooled(data.unseen)
+    taught = {row["text"]: row["aspects"] for row in teacher.label(unseen)}
     return {
-        "texts_a_second": speeds,
+        "texts_a_second": {
+            "student": _speed(student, unseen),
+            "teacher": _speed(teacher.extract, unseen[::10]),
+        },
         "teacher_megabytes": round(teacher.extract.model.get_memory_footprint() / 1e6, 1),
         "teacher_scores": _scores(teacher.extract, data),
         "agreement": {
-            name: span_scores(*([found[role][text] for text in unseen] for role in found))["f1"]
-            for name, unseen in data.unseen.items()
+            name: span_scores(student(texts), [taught[text] for text in texts])["f1"]
+            for name, texts in data.unseen.items()
         },
     }
+
+
+def _speed(extract: AspectExtractionPipeline, texts: list[str]) -> int:
+    extract(texts[0])
+    began = time.perf_counter()
+    extract(texts, progress=False)
+    return round(len(texts) / (time.perf_counter() - began))

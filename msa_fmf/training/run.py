@@ -3,7 +3,7 @@
 import shutil
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ import torch
 from transformers import TrainingArguments, set_seed
 
 from .. import BUNDLED_CHECKPOINT, load
-from ..configuration_msa_fmf import POLARITIES, MsaFmfConfig
+from ..configuration_msa_fmf import POLARITIES
 from ..dataset_scripts import cache_folder
 from ..modeling_msa_fmf import MsaFmfModel
 from ..pipeline_msa_fmf import AspectExtractionPipeline
@@ -21,8 +21,9 @@ from ..words_msa_fmf import Words
 from .cache import digest
 from .calibration import calibrate
 from .data import Data, Row, pooled, read_data
+from .defaults import default_settings
 from .examples import Collator, Examples
-from .recipe import Recipe, expand, is_recipe, read_settings
+from .recipe import Recipe, expand, is_recipe, read_settings, with_recipes
 from .record import corpus_of, describe_run, read_record, write_record
 from .start import starting_point
 from .teacher import Teacher, with_gold
@@ -48,13 +49,17 @@ def train(
         raise ValueError("say where the checkpoint goes: give --output_dir DIR")
     folder = Path(settings.pop("output_dir"))
     publishing = {key: settings.pop(key) for key in list(settings) if key.startswith(("hub_", "push_to_hub"))}
-    data = read_data(asked := Recipe.from_settings(settings))
+    asked = Recipe.from_settings(settings)
+    folder_of = cache(_folder_of)
+    data = read_data(asked, lambda name, texts, count: Teacher(folder_of(name)).least_sure(texts, count))
     fingerprint = digest(_identity(settings), data.train, data.development, data.unlabelled)
     record = read_record(folder)
     if not record or record["fingerprint"] != fingerprint:
         _claim(folder, fingerprint)
-        built = {key: _folder_of(name) for key in ("checkpoint", "teacher") if (name := settings.get(key))}
-        recipe = Recipe.from_settings({**_defaults(replace(asked, **built)), **settings, **built})  # type: ignore[arg-type]
+        built = {key: folder_of(name) for key in ("checkpoint", "teacher") if (name := settings.get(key))}
+        texts = len(pooled(data.train)) + len(pooled(data.to_label))
+        defaults = default_settings(Recipe.from_settings(settings | built), texts)
+        recipe = Recipe.from_settings(defaults | settings | built)
         arguments = training_arguments(recipe.training, folder / _PROGRESS / fingerprint)
         teacher = Teacher(recipe.teacher, arguments.device) if recipe.teacher else None
         extract = _fit(recipe, data, teacher, arguments, model_class, extra_labels)
@@ -62,7 +67,15 @@ def train(
             if arguments.process_index == 0:
                 extract.save_pretrained(folder)
                 record = describe_run(recipe, data, extract, folder, teacher)
-                write_record(folder, {**record, "seed": arguments.seed, "fingerprint": fingerprint})
+                write_record(
+                    folder,
+                    {
+                        **record,
+                        "seed": arguments.seed,
+                        "processes": arguments.world_size,
+                        "fingerprint": fingerprint,
+                    },
+                )
                 shutil.rmtree(folder / _PROGRESS)
         if arguments.process_index:
             return read_record(folder)
@@ -77,13 +90,8 @@ def train(
 
 
 def _identity(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """The settings, with each recipe that they name in place of its path."""
-    return {
-        key: _identity(read_settings(value))
-        if key in ("checkpoint", "teacher") and is_recipe(value or "")
-        else value
-        for key, value in settings.items()
-    }
+    """The settings, with those of each recipe that they name in place of its path."""
+    return with_recipes(settings, lambda name: _identity(read_settings(name)))
 
 
 def _claim(folder: Path, fingerprint: str) -> None:
@@ -109,16 +117,6 @@ def _folder_of(checkpoint: str) -> str:
     return str(folder)
 
 
-def _defaults(recipe: Recipe) -> dict[str, Any]:
-    sections = read_settings(Path(__file__).with_name("defaults.yaml"))
-    if recipe.checkpoint:
-        start = f"trained_{MsaFmfConfig.get_config_dict(recipe.checkpoint)[0].get('backbone')}"
-    else:
-        start = "new_encoder" if recipe.encoder else "new_bilstm"
-    student = sections["student"] if recipe.teacher and start == "new_bilstm" else {}
-    return {**sections["always"], **sections.get(start, {}), **student}
-
-
 def _fit(
     recipe: Recipe,
     data: Data,
@@ -127,15 +125,15 @@ def _fit(
     model_class: type[MsaFmfModel],
     extra_labels: ExtraLabels | None,
 ) -> AspectExtractionPipeline:
-    rows, unlabelled = pooled(data.train) * recipe.gold_repeats, pooled(data.unlabelled)
+    rows = pooled(data.train) * recipe.gold_repeats
     texts = [row["text"] for row in rows]
     set_seed(arguments.seed)
     with arguments.main_process_first():  # the others then find its work in the cache
-        vocabulary_texts = [*dict.fromkeys(texts), *unlabelled]
+        vocabulary_texts = [*dict.fromkeys(texts), *pooled(data.unlabelled)]
         model, tokenizer = starting_point(
             recipe, vocabulary_texts, _found_in(recipe, rows, teacher), model_class
         )
-        soft_targets = teacher.soft_targets(data.unlabelled) if teacher else None
+        soft_targets = teacher.soft_targets(data.to_label.values()) if teacher else None
     splitter = AspectExtractionPipeline(model, tokenizer, device="cpu").runner.splitter
     words = splitter.split(texts)
     tags, polarities, counts = tag_words(words, [row["aspects"] for row in rows])
@@ -148,7 +146,7 @@ def _fit(
         **(extra_labels(rows, words) if extra_labels else {}),
     }
     if soft_targets:
-        texts, targets = texts + unlabelled, with_gold(targets, soft_targets)
+        texts, targets = texts + pooled(data.to_label), with_gold(targets, soft_targets)
     examples = Examples(splitter, texts, targets)
 
     gold = pooled(data.development)

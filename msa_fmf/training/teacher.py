@@ -1,13 +1,15 @@
 """A teacher's labels for unlabelled text. They are model-labelled: a distribution over the classes of each word."""
 
 import hashlib
+from collections.abc import Collection
 from functools import partial
-from itertools import batched
+from itertools import batched, chain
 from pathlib import Path
 
 import numpy as np
 import torch
 from safetensors.numpy import load_file, save_file
+from scipy.special import entr
 from tqdm.auto import tqdm
 
 from .. import load
@@ -17,12 +19,15 @@ from .cache import cached, digest
 from .data import Row
 
 # A kill loses at most one shard's work.
-_SHARD_TEXTS = 2500
+_SHARD_TEXTS = 1000
+# Long texts hold more doubt and cost more to label. This many words are added to each, or fragments would win.
+_WORDS_OF_OVERHEAD = 8
 
 
 class Teacher:
-    def __init__(self, checkpoint: str, device: torch.device) -> None:
-        self.checkpoint = checkpoint
+    """A checkpoint whose logits for any text are kept in the cache."""
+
+    def __init__(self, checkpoint: str, device: torch.device | None = None) -> None:
         self.extract = load(checkpoint, device=device, progress=False)
         self.config = self.extract.model.config
         weights = hashlib.sha256()
@@ -32,22 +37,12 @@ class Teacher:
 
     def label(self, texts: list[str]) -> list[Row]:
         """Rows whose aspects are those that the teacher finds."""
-        return [
-            {"text": text, "aspects": found} for text, found in zip(texts, self.extract(texts), strict=True)
-        ]
+        found = self.extract.postprocess((self.extract.preprocess(texts), self._read([texts])[0]))
+        return [{"text": text, "aspects": aspects} for text, aspects in zip(texts, found, strict=True)]
 
-    def soft_targets(self, sources: dict[str, list[str]]) -> dict[str, np.ndarray]:
+    def soft_targets(self, sources: Collection[list[str]]) -> dict[str, np.ndarray]:
         """The targets of every word. Its polarity counts as much as it is likely to be in a term."""
-        parts = []
-        with tqdm(total=sum(map(len, sources.values())), desc="Labelling", unit=" texts") as bar:
-            for texts in sources.values():
-                for shard in batched(texts, _SHARD_TEXTS, strict=False):
-                    path = cached(
-                        f"{self._folder}/{digest(shard)}.safetensors", partial(self._write_logits, shard)
-                    )
-                    parts.append(load_file(path)["logits"])
-                    bar.update(len(shard))
-        logits = np.concatenate(parts, dtype=np.float32)
+        logits, _ = self._read(sources)
         targets = {"labels": softmax(logits[:, : len(TAGS)])}
         if self.config.polarity:
             targets["polarities"] = softmax(logits[:, len(TAGS) :]) * (
@@ -55,8 +50,33 @@ class Teacher:
             )
         return targets
 
-    def _write_logits(self, texts: tuple[str, ...], path: Path) -> None:
-        save_file({"logits": self.extract.runner(self.extract.preprocess(texts)).astype(np.float16)}, path)
+    def least_sure(self, texts: list[str], count: int) -> list[str]:
+        """The `count` texts whose tags have the most entropy for their length, in their own order."""
+        logits, lengths = self._read([texts])
+        owners = np.repeat(np.arange(len(texts)), lengths)
+        doubt = np.bincount(owners, entr(softmax(logits[:, : len(TAGS)])).sum(1), len(texts))
+        ranked = np.argsort(-doubt / (lengths + _WORDS_OF_OVERHEAD), kind="stable")
+        return [texts[index] for index in sorted(ranked[:count])]
+
+    def _read(self, sources: Collection[list[str]]) -> tuple[np.ndarray, np.ndarray]:
+        """The logits of every word, and the number of words in each text."""
+        shards = []
+        with tqdm(total=sum(map(len, sources)), desc="Labelling", unit=" texts", delay=1) as bar:
+            for texts in chain.from_iterable(
+                batched(source, _SHARD_TEXTS, strict=False) for source in sources
+            ):
+                path = cached(
+                    f"{self._folder}/{digest(texts)}.safetensors", partial(self._write_shard, texts)
+                )
+                shards.append(load_file(path))
+                bar.update(len(texts))
+        logits = np.concatenate([shard["logits"] for shard in shards], dtype=np.float32)
+        return logits, np.concatenate([shard["lengths"] for shard in shards])
+
+    def _write_shard(self, texts: tuple[str, ...], path: Path) -> None:
+        words = self.extract.preprocess(texts)
+        logits = self.extract.runner(words).astype(np.float16)
+        save_file({"logits": logits, "lengths": np.diff(words.text_bounds)}, path)
 
 
 def with_gold(gold: dict[str, np.ndarray], soft: dict[str, np.ndarray]) -> dict[str, np.ndarray]:

@@ -100,7 +100,7 @@ def _look_up(
             found[word] = vector()
     rows = [found.get(piece, found.get(piece.lower())) for piece in pieces]
     known = np.array([row is not None for row in rows])
-    if not any(len(word) > 1 for word in found):
+    if not found:
         raise ValueError(f"{file}: it has vectors for none of the text's words")
     vectors = np.stack([row for row in rows if row is not None])
     if vectors.shape[1] < size:
@@ -120,15 +120,18 @@ def _fasttext_vectors(sentences: list[str], word_count: int, size: int) -> Path:
         with TemporaryDirectory() as folder:
             corpus = Path(folder, "corpus.txt")
             corpus.write_text("".join(f"{sentence.lower()}\n" for sentence in sentences), encoding="utf-8")
-            passes = int(np.clip(_FASTTEXT_WORDS // word_count, *_FASTTEXT_PASSES))
-            # Several threads would give other vectors each time.
-            settings = {
-                "minCount": _LEAST_COUNT,
-                "bucket": min(200_000, word_count),
-                "thread": 1,
-                "verbose": 0,
-            }
-            fasttext.train_unsupervised(str(corpus), dim=size, epoch=passes, **settings).save_model(str(path))
+            fasttext.train_unsupervised(
+                str(corpus),
+                dim=size,
+                epoch=int(np.clip(_FASTTEXT_WORDS // word_count, *_FASTTEXT_PASSES)),
+                minCount=_LEAST_COUNT,
+                bucket=min(200_000, word_count),
+                t=max(
+                    1e-4, 100 / word_count
+                ),  # or in a small text nearly every word is skipped as too frequent
+                thread=1,  # several would give other vectors each time
+                verbose=0,
+            ).save_model(str(path))
 
     return cached(f"vectors/{digest(sentences, size)}.bin", train)
 
@@ -142,7 +145,9 @@ def _ngrams_of(pieces: list[str], ids: dict[str, int], buckets: int) -> csr_arra
         for index, letter in enumerate(spelling)
     ]
     rows, letter_ids, positions = torch.tensor(letters).T
-    columns, exists = WordVectors(1, buckets, 1).ngrams_ending_at(letter_ids, positions > 0)
+    with torch.device("meta"):  # or it would draw random numbers, which a run that finds the cache would not
+        vectors = WordVectors(1, buckets, 1)
+    columns, exists = vectors.ngrams_ending_at(letter_ids, positions > 0)
     rows = rows[:, None].expand_as(exists)[exists]
     shares = 1 / rows.bincount()[rows]
     return csr_array(

@@ -1,0 +1,67 @@
+"""The settings that a recipe may leave out, which depend on where it starts and how much text it has."""
+
+from typing import Any
+
+from ..configuration_msa_fmf import MsaFmfConfig
+from .recipe import Recipe
+
+_ALWAYS: dict[str, Any] = {
+    "eval_strategy": "epoch",
+    "save_strategy": "epoch",
+    "logging_strategy": "epoch",
+    "save_total_limit": 1,
+    "load_best_model_at_end": True,
+    "metric_for_best_model": "f1",
+    "per_device_train_batch_size": 16,
+    "warmup_steps": 0.1,
+    "report_to": "none",
+}
+_NEW: dict[str, dict[str, Any]] = {
+    "bilstm": {"learning_rate": 2e-3, "num_train_epochs": 25},
+    "encoder": {"learning_rate": 4e-5, "num_train_epochs": 4, "weight_decay": 0.01, "dropout": 0.1},
+}
+_FINE_TUNED: dict[str, dict[str, Any]] = {
+    "bilstm": {"learning_rate": 1e-3, "num_train_epochs": 8, "freeze_vectors": True},
+    "encoder": {"learning_rate": 3e-5, "num_train_epochs": 3, "weight_decay": 0.01},
+}
+_STUDENT = {
+    "general_vector_size": 128,
+    "domain_vector_size": 64,
+    "vocabulary_size": 40_000,
+    "ngram_buckets": 15_000,
+    "lstm_size": 128,
+    "attention_size": 128,
+    "attention_heads": 4,
+    "dropout": 0.1,
+    "freeze_vectors": False,
+    "half_vectors": True,
+    "noise": 0.03,
+    "gold_repeats": 3,
+    "learning_rate": 5e-3,
+    "warmup_steps": 0.03,
+    "per_device_train_batch_size": 128,
+    "num_train_epochs": 8,
+}
+# A few epochs over a few rows are too few steps to learn in.
+_SHORT_RUN: dict[str, Any] = {
+    "max_steps": 100,
+    **dict.fromkeys(["eval_strategy", "save_strategy", "logging_strategy"], "steps"),
+    **dict.fromkeys(["eval_steps", "save_steps", "logging_steps"], 0.2),
+}
+
+
+def default_settings(recipe: Recipe, texts: int) -> dict[str, Any]:
+    """For a run on this many `texts`. The recipe's `checkpoint`, if any, is a folder or a repository."""
+    if recipe.checkpoint:
+        start = _FINE_TUNED.get(MsaFmfConfig.get_config_dict(recipe.checkpoint)[0].get("backbone", ""), {})
+    elif recipe.encoder:
+        start = _NEW["encoder"]
+    else:
+        start = _STUDENT if recipe.teacher else _NEW["bilstm"]
+    settings = _ALWAYS | start
+    planned = settings | recipe.training
+    steps = planned.get("num_train_epochs", 0) * texts / planned["per_device_train_batch_size"]
+    if steps < _SHORT_RUN["max_steps"] and not recipe.training.keys() & {"num_train_epochs", "max_steps"}:
+        settings.pop("num_train_epochs", None)
+        return settings | _SHORT_RUN
+    return settings

@@ -1,7 +1,0 @@
-description: The first stage of the bundled model's teacher.
-encoder: FacebookAI/roberta-base
-encoder_layers: [-4, -3, -2, -1]
-train: [14l, 14r, mams]
-exclude: [14l:test, 14r:test, mams:validation]
-learning_rate: 5e-5
-num_train_epochs: 2
