@@ -6,7 +6,7 @@ from .train import SETTINGS_HELP, settings_from, train_and_report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s [RECIPE.yaml] --output_dir DIR [--teacher M] [--unlabelled FILE ...] [--train FILE ...] [...]"
+    parser.usage = "%(prog)s [RECIPE.yaml] --output_dir DIR [--teacher M] [--unlabelled FILE ...] [...]"
     parser.epilog = (
         "--train adds gold labels, and --general_vectors a GloVe, word2vec or fastText file. " + SETTINGS_HELP
     )

@@ -10,12 +10,10 @@ SETTINGS_HELP = (
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = (
-        "%(prog)s [RECIPE.yaml] --output_dir DIR [--train FILE ...] [--checkpoint M | --encoder NAME] [...]"
-    )
+    parser.usage = "%(prog)s [RECIPE.yaml] --output_dir DIR [--train FILE ...] [--checkpoint M] [...]"
     parser.epilog = (
         "--train takes labelled files or corpora. --checkpoint takes a folder, a Hub repository or 'bundled'. "
-        + SETTINGS_HELP
+        "--encoder NAME starts from a plain encoder instead. " + SETTINGS_HELP
     )
     parser.set_defaults(overrides=[])
 

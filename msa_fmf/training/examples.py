@@ -42,7 +42,7 @@ class Examples(Dataset[np.ndarray]):
 
 
 class LikeLengths(Sampler[int]):
-    """Shuffled batches with little padding. The order depends on the seed and epoch alone, so a run resumes."""
+    """Shuffled batches with little padding. The seed and epoch decide the order, so a run resumes."""
 
     def __init__(self, examples: Examples, batch_size: int, seed: int) -> None:
         self._lengths = np.diff(examples.windows)[:, 0]

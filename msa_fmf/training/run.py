@@ -40,9 +40,9 @@ def train(
     model_class: type[MsaFmfModel] = MsaFmfModel,
     extra_labels: ExtraLabels | None = None,
 ) -> dict[str, Any]:
-    """Trains into `settings["output_dir"]`, and gives the run's record, which is also its `training.json`.
+    """Trains into `settings["output_dir"]`, and gives the run's record, its `training.json`.
 
-    Called again with the same settings and data, it resumes a run that was stopped, and repeats none that ended.
+    Called again with the same settings and data, it resumes a stopped run, and leaves a finished one alone.
     """
     settings = dict(settings)
     if not settings.get("output_dir"):
@@ -96,14 +96,12 @@ def _identity(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 def _claim(folder: Path, fingerprint: str) -> None:
     progress = folder / _PROGRESS / fingerprint
-    if any(entry.name != _PROGRESS for entry in folder.glob("*")) or any(
-        folder.glob(f"{_PROGRESS}/*/checkpoint-*")
-    ):
-        if not progress.is_dir():
-            raise FileExistsError(
-                f"{folder}: it holds files that are not from these settings and data. "
-                "Choose another --output_dir, or delete that one."
-            )
+    in_use = any(entry.name != _PROGRESS for entry in folder.glob("*"))
+    if (in_use or any(folder.glob(f"{_PROGRESS}/*/checkpoint-*"))) and not progress.is_dir():
+        raise FileExistsError(
+            f"{folder}: it holds files that are not from these settings and data. "
+            "Choose another --output_dir, or delete that one."
+        )
     progress.mkdir(parents=True, exist_ok=True)
 
 

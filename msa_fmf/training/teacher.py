@@ -1,4 +1,4 @@
-"""A teacher's labels for unlabelled text. They are model-labelled: a distribution over the classes of each word."""
+"""Model-labelled text: a teacher's distribution over the classes of each word."""
 
 import hashlib
 from collections.abc import Collection
@@ -20,7 +20,7 @@ from .data import Row
 
 # A kill loses at most one shard's work.
 _SHARD_TEXTS = 1000
-# Long texts hold more doubt and cost more to label. This many words are added to each, or fragments would win.
+# Doubt is measured for each word labelled. This many are added to each text, or fragments would win.
 _WORDS_OF_OVERHEAD = 8
 
 

@@ -1,4 +1,4 @@
-"""Word vectors in the standard files: GloVe's text, word2vec's text and binary, and fastText's .vec and .bin."""
+"""Word vectors in the standard files of GloVe, word2vec and fastText, as text or binary."""
 
 import mmap
 from collections.abc import Callable, Iterator

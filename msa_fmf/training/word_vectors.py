@@ -1,4 +1,4 @@
-"""A new `bilstm`'s vocabulary, its words' vectors, and the table of n-grams that stands in for unknown words."""
+"""A new `bilstm`'s vocabulary, its words' vectors, and the n-grams' vectors for unknown words."""
 
 import json
 from collections import Counter
@@ -137,7 +137,7 @@ def _fasttext_vectors(sentences: list[str], word_count: int, size: int) -> Path:
 
 
 def _ngrams_of(pieces: list[str], ids: dict[str, int], buckets: int) -> csr_array:
-    """The matrix that takes a table of n-grams to the vectors that `pieces` would get if they were spelled out."""
+    """The matrix that takes a table of n-grams to the vectors that `pieces` would get as unknown words."""
     spellings = [piece[:MAX_WORD_PIECES] if piece[0].isalnum() else "" for piece in pieces]
     letters = [
         (row, ids[CONTINUES + letter if index else letter], index)

@@ -1,0 +1,127 @@
+"""Times each interface beside roberta-base in the stock pipeline: `python -m benchmarks.speed FILE...`.
+
+The files hold one review sentence on each line, and a million in all.
+"""
+
+import argparse
+import random
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import torch
+from transformers import AutoModelForTokenClassification, AutoTokenizer, pipeline
+
+import msa_fmf
+from msa_fmf.modeling_msa_fmf import MsaFmfModel
+from msa_fmf.pipeline_msa_fmf import AspectExtractionPipeline
+from msa_fmf.training.recipe import Recipe
+from msa_fmf.training.start import starting_point
+
+from .measuring import run_python, save, seconds
+
+ENCODER = "FacebookAI/roberta-base"
+SLOW_TEXTS, SINGLE_TEXTS, FAST_TEXTS = 640, 100, 100_000
+
+REMOTE_CODE = """
+import sys, time, pathlib
+sys.modules["msa_fmf"] = None
+from transformers import pipeline
+extract = pipeline("aspect-extraction", model=sys.argv[1], trust_remote_code=True)
+texts = pathlib.Path(sys.argv[2]).read_text(encoding="utf-8").split("\\n")
+began = time.perf_counter()
+extract(texts)
+pathlib.Path(sys.argv[3]).write_text(str(len(texts) / (time.perf_counter() - began)))
+"""
+
+
+def rate(job: Callable[[list[str]], object], texts: list[str]) -> float:
+    """Texts a second, after one text to warm up."""
+    job(texts[:1])
+    return len(texts) / seconds(partial(job, texts))
+
+
+def one_at_a_time(extract: Any) -> Callable[[list[str]], object]:
+    return lambda texts: [extract(text) for text in texts]
+
+
+def stock_pipeline(dtype: torch.dtype) -> Any:
+    model = AutoModelForTokenClassification.from_pretrained(
+        ENCODER, id2label={0: "O", 1: "B-ASP", 2: "I-ASP"}, dtype=dtype
+    )
+    model.classifier.bias.data[0] = 100  # an untrained head would make it build a span for most words
+    tokenizer = AutoTokenizer.from_pretrained(ENCODER)
+    return pipeline("token-classification", model, tokenizer=tokenizer, aggregation_strategy="simple")
+
+
+def time_baseline(texts: list[str]) -> dict[str, Any]:
+    """At its best: the faster precision, then the fastest batch size, on texts sorted by length."""
+    pipelines = {dtype: stock_pipeline(dtype) for dtype in (torch.float32, torch.bfloat16)}
+    dtype = max(pipelines, key=lambda dtype: rate(partial(pipelines[dtype], batch_size=8), texts[:8]))
+    stock = pipelines[dtype]
+    by_length = sorted(texts[:SLOW_TEXTS], key=lambda text: len(stock.tokenizer.encode(text)))
+    rates = {size: rate(partial(stock, batch_size=size), by_length) for size in (16, 32)}
+    return {
+        "dtype": str(dtype),
+        "batch_size": max(rates, key=rates.__getitem__),
+        "batched": round(max(rates.values()), 1),
+        "one_at_a_time": round(rate(one_at_a_time(stock), texts[:SINGLE_TEXTS]), 1),
+    }
+
+
+def encoder_pipeline() -> AspectExtractionPipeline:
+    settings = {"train": "none", "encoder": ENCODER, "encoder_layers": [-4, -3, -2, -1], "head": "crf"}
+    return AspectExtractionPipeline(*starting_point(Recipe.from_settings(settings), [], {}, MsaFmfModel))
+
+
+def time_processes(texts: list[str], folder: Path) -> tuple[dict[str, Any], float]:
+    """Whole commands, start-up included, and the rate of the pipeline from remote code."""
+    command = ["-m", "msa_fmf"]
+    runs = {"help": run_python([*command, "--help"])}
+    runs["first_result"] = run_python([*command, "extract", "--text", texts[0]])
+    source = folder / "reviews.txt"
+    for rows in (len(texts), FAST_TEXTS):
+        source.write_text("\n".join(texts[:rows]), encoding="utf-8")
+        runs[f"{rows}_rows"] = run_python([*command, "extract", source, "--output", folder / f"{rows}.jsonl"])
+    msa_fmf.load().save_pretrained(folder / "model")
+    run_python(["-c", REMOTE_CODE, folder / "model", source, folder / "rate"])
+    return runs, float((folder / "rate").read_text())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="+", type=Path)
+    lines = {line for file in parser.parse_args().files for line in file.read_text("utf-8").splitlines()}
+    texts = random.Random(0).sample(sorted(lines), min(len(lines), 1_000_000))
+
+    # First, while this process is small: a child's peak memory starts from its parent's.
+    with TemporaryDirectory() as folder:
+        processes, remote_code = time_processes(texts, Path(folder))
+    baseline, extract = time_baseline(texts), msa_fmf.load(progress=False)
+    rates = {
+        "list": rate(extract, texts[:FAST_TEXTS]),
+        "command": len(texts) / processes[f"{len(texts)}_rows"]["seconds"],
+        "remote_code": remote_code,
+        "encoder_with_crf": rate(encoder_pipeline(), texts[:SLOW_TEXTS]),
+        "one_at_a_time": rate(one_at_a_time(msa_fmf.load()), texts[: 30 * SINGLE_TEXTS]),
+    }
+    joined = " ".join(texts[-20_000:])
+    figures = {
+        "words_in_a_text": round(sum(len(text.split()) for text in texts) / len(texts), 1),
+        "baseline": baseline,
+        "texts_a_second": {name: round(value, 1) for name, value in rates.items()},
+        "times_the_baseline": {
+            name: round(value / baseline.get(name, baseline["batched"]), 2) for name, value in rates.items()
+        },
+        "processes": processes,
+        "seconds_for_one_text_of_characters": {
+            size: round(seconds(partial(extract, joined[:size])), 3) for size in (10_000, 100_000, 1_000_000)
+        },
+    }
+    save("speed", figures)
+
+
+if __name__ == "__main__":
+    main()
