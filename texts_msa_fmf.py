@@ -63,11 +63,15 @@ def _likely_text_columns(sample: Mapping[str, Sequence[Any]]) -> list[str]:
         return list(sample)
     for pattern in (_TEXT_NAME, _LIKELY_TEXT_NAME):
         named = [name for name in sample if pattern.fullmatch(column_key(name))]
-        # A column named "review" may hold stars, and one named "comments" their count.
-        if worded := [name for name in named if _holds_words(sample[name])]:
+        # A column named "review" may hold stars or "positive", and one named "comments" their count.
+        if worded := [
+            name for name in named if _holds_words(sample[name]) and not _holds_labels(sample[name])
+        ]:
             return worded if len(worded) == 1 else _prose_columns(sample, worded) or worded
-    empty = [name for name in sample if names_text_column(name) and not _filled(sample[name])]
-    return empty or _prose_columns(sample, list(sample))
+    named = [name for name in sample if names_text_column(name)]
+    # A column that is empty so far may fill further down, so it leaves doubt beside one of prose.
+    found = [name for name in named if not _filled(sample[name])] + _prose_columns(sample, list(sample))
+    return found or named
 
 
 def _filled(values: Sequence[Any]) -> list[Any]:
@@ -76,6 +80,17 @@ def _filled(values: Sequence[Any]) -> list[Any]:
 
 def _holds_words(values: Sequence[Any]) -> bool:
     return any(isinstance(value, str) and _WORD.search(value) for value in values)
+
+
+def _holds_labels(values: Sequence[Any]) -> bool:
+    filled = _filled(values)
+    return 5 * len(set(map(str, filled))) <= len(filled) and all(
+        len(_words(str(value))) < 2 for value in filled
+    )
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in text[:200].split() if _WORD.search(word)]
 
 
 def _prose_columns(sample: Mapping[str, Sequence[Any]], names: list[str]) -> list[str]:
@@ -89,6 +104,5 @@ def _prose_columns(sample: Mapping[str, Sequence[Any]], names: list[str]) -> lis
 def _is_prose(value: Any) -> bool:
     if not isinstance(value, str):
         return False
-    opening = value[:200]
-    words = [word for word in opening.split() if _WORD.search(word)]
-    return (len(words) >= 3 and not " ".join(words).istitle()) or bool(_UNSPACED_PHRASE.search(opening))
+    words = _words(value)
+    return (len(words) >= 3 and not " ".join(words).istitle()) or bool(_UNSPACED_PHRASE.search(value[:200]))

@@ -1,5 +1,6 @@
 """Spreadsheets: Excel's formats and OpenDocument in, .xlsx out."""
 
+import re
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime
 from functools import partial
@@ -26,6 +27,9 @@ from .table import Table
 MAX_ROWS, MAX_COLUMNS, MAX_CELL_LENGTH = 1_048_576, 16_384, 32_767
 _EXACT_INTEGERS = 10**15
 _FIRST_SAFE_YEAR = 1901
+
+# Excel reads _x0041_ as "A". XlsxWriter's own cure misses those that overlap, so such a text is cut into runs.
+_INSIDE_ESCAPE = re.compile("(?<=_)(?=x[0-9A-Fa-f]{4})")
 
 
 def read_excel(source: Source, wanted: str | None, sheet: str | None) -> Table:
@@ -104,6 +108,7 @@ class _Sheet:
         self._sheet = workbook.add_worksheet("Aspects")
         self._sheet.freeze_panes(1, 0)
         self._sheet.set_column(0, MAX_COLUMNS - 1, 18)  # wide enough for a date not to show as ####
+        self._plain = workbook.add_format()
         self._date = workbook.add_format({"num_format": "yyyy-mm-dd"})
         self._moment = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
 
@@ -131,7 +136,10 @@ class _Sheet:
             raise ValueError(
                 f"a text has {length:,} characters, and a cell of Excel holds {MAX_CELL_LENGTH:,}"
             )
-        self._sheet.write_string(row, column, text)
+        if len(runs := _INSIDE_ESCAPE.split(text)) > 1:
+            self._sheet.write_rich_string(row, column, self._plain, *runs)
+        else:
+            self._sheet.write_string(row, column, text)
 
 
 def _fits_as_number(value: Any) -> bool:

@@ -29,12 +29,12 @@ def find_header(rows: Sequence[Cells], wanted: str | None) -> int:
     if 2 * len(wide) < len(rows) and not any(has_text_name(rows[index], wanted) for index in wide):
         top = rows[: _MOST_ROWS_ABOVE_ONE_COLUMN + 1]
         named = [index for index, cells in enumerate(top) if has_text_name(cells, wanted)]
-        return named[0] if named else wide[0] if wide else 0
+        return next(iter(named + [index for index in wide if index < len(top)]), 0)
     usual_width = median_high(len(filled[index]) for index in wide)
     first_full = next(index for index in wide if len(filled[index]) >= usual_width)
     candidates = [index for index in wide if index <= first_full]
     if named := [index for index in candidates if has_text_name(rows[index], wanted)]:
-        return max(named, key=lambda index: len(filled[index]))
+        return max(named, key=lambda index: min(len(filled[index]), usual_width - 1))  # an index has no name
     if first_full and has_text_name(rows[first_full - 1], wanted) and filled[first_full - 1] != [0]:
         return first_full - 1  # ",review", as pandas writes one column beside its index
     return next(index for index in candidates if filled[index][-1] >= filled[first_full][-1])

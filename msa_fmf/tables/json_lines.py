@@ -26,7 +26,7 @@ def read_json_lines(source: Source, wanted: str | None) -> Table:
 
 
 def looks_like_json(source: Source) -> bool:
-    return _first_line(source).replace(" ", "").startswith(('{"', '[{"'))
+    return bool(re.match(r'\[?\s*\{\s*"|\[$', _first_line(source)))
 
 
 def _first_line(source: Source) -> str:

@@ -6,6 +6,7 @@ import shutil
 import sys
 import weakref
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any, BinaryIO, TextIO
@@ -51,8 +52,13 @@ class Source:
                 ) from error
 
     def _open_text(self) -> TextIO:
+        return self._path.open(encoding=self._encoding, newline="")
+
+    @cached_property
+    def _encoding(self) -> str:
         try:
-            return open_text(self._path)
+            with open_text(self._path) as file:
+                return file.encoding
         except ValueError as error:
             raise ValueError(str(error).replace(str(self._path), self.name)) from error
 
@@ -80,9 +86,7 @@ class _Pipe(Source):
         return self._path
 
     def _open_text(self) -> TextIO:
-        with super()._open_text() as copied:
-            encoding = copied.encoding
-        return io.TextIOWrapper(_GrowingFile(self._path, self), encoding, newline="")
+        return io.TextIOWrapper(_GrowingFile(self._path, self), self._encoding, newline="")
 
 
 class _GrowingFile(io.BufferedReader):
