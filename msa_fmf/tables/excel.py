@@ -18,6 +18,7 @@ from python_calamine import (
 )
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.worksheet import Worksheet
 
 from .grids import Cells, grid_table, has_text_name, is_filled
 from .json_lines import value_as_text
@@ -27,9 +28,7 @@ from .table import Table
 MAX_ROWS, MAX_COLUMNS, MAX_CELL_LENGTH = 1_048_576, 16_384, 32_767
 _EXACT_INTEGERS = 10**15
 _FIRST_SAFE_YEAR = 1901
-
-# Excel reads _x0041_ as "A". XlsxWriter's own cure misses those that overlap, so such a text is cut into runs.
-_INSIDE_ESCAPE = re.compile("(?<=_)(?=x[0-9A-Fa-f]{4})")
+_NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
 def read_excel(source: Source, wanted: str | None, sheet: str | None) -> Table:
@@ -101,14 +100,22 @@ def write_excel(path: Path, rows: Iterable[tuple[int, Cells]], table: Table) -> 
         sheet.close()
 
 
+class _ExactWorksheet(Worksheet):
+    @staticmethod
+    def _escape_control_characters(data: Any) -> Any:
+        """Excel reads _x0041_ as "A". XlsxWriter escapes such texts, but misses those that overlap."""
+        if not isinstance(data, str):
+            return data
+        return _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", data)
+
+
 class _Sheet:
     """Writes each value by its type, so that no text becomes a formula, a link or a number."""
 
     def __init__(self, workbook: Workbook) -> None:
-        self._sheet = workbook.add_worksheet("Aspects")
+        self._sheet = workbook.add_worksheet("Aspects", _ExactWorksheet)
         self._sheet.freeze_panes(1, 0)
         self._sheet.set_column(0, MAX_COLUMNS - 1, 18)  # wide enough for a date not to show as ####
-        self._plain = workbook.add_format()
         self._date = workbook.add_format({"num_format": "yyyy-mm-dd"})
         self._moment = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
 
@@ -136,10 +143,7 @@ class _Sheet:
             raise ValueError(
                 f"a text has {length:,} characters, and a cell of Excel holds {MAX_CELL_LENGTH:,}"
             )
-        if len(runs := _INSIDE_ESCAPE.split(text)) > 1:
-            self._sheet.write_rich_string(row, column, self._plain, *runs)
-        else:
-            self._sheet.write_string(row, column, text)
+        self._sheet.write_string(row, column, text)
 
 
 def _fits_as_number(value: Any) -> bool:
