@@ -114,7 +114,7 @@ def test_a_bad_file_gets_its_message_as_text(page):
 
 def test_a_file_over_the_limit_is_refused(page):
     upload(page, "large.txt", "Fine.\n" * 200_000)
-    expect(page.get_by_text(re.compile(r"exceed the maximum allowed size of 1(\.0+)? ?MB"))).to_be_visible()
+    expect(page.get_by_text("exceed the maximum allowed size of 1.0 Mb")).to_be_visible()
 
 
 def test_the_command_is_private_and_leaves_no_upload_behind(browser, tmp_path):
