@@ -108,7 +108,7 @@ def local_cluster(workers: int | None = None) -> Iterator[None]:
         patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),  # read from there at import
         # Even without a dashboard or statistics, this server would query the clouds' metadata addresses.
         patch("ray._private.node.Node.start_api_server"),
-        ray.init(address="local", include_dashboard=False, num_cpus=(workers or get_num_cpus()) + 1),
+        ray.init(address="local", include_dashboard=False, num_cpus=int(workers or get_num_cpus()) + 1),
     ):
         yield
 
