@@ -2,6 +2,7 @@
 
 import copy
 import math
+import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -22,6 +23,10 @@ _BATCH_STEPS = {
 }
 # Past this many streams they mostly wait for the interpreter, so further cores go to each stream's kernels.
 _MOST_STREAMS = 4
+
+# A forked child, as in `Dataset.map(num_proc=2)`, would wait for ever for its parent's OpenMP threads.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
