@@ -105,7 +105,7 @@ class MsaFmfConfig(PreTrainedConfig):
         """Raises a `ValueError`, with the values that disagree, unless a model can be built from these."""
         self._require(self.backbone in ("bilstm", "encoder"), "must be 'bilstm' or 'encoder'", "backbone")
         self._require(self.head in ("softmax", "crf"), "must be 'softmax' or 'crf'", "head")
-        tags = [self.id2label[index] for index in sorted(self.id2label or {})]
+        tags = [tag for _, tag in sorted((self.id2label or {}).items())]
         self._require(tuple(tags) == TAGS, f"must be {TAGS}, in that order", "id2label")
         seen = set(self.classifier_sees)
         self._require(bool(seen) and seen <= set(FEATURES), f"must be some of {FEATURES}", "classifier_sees")

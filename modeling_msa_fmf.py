@@ -251,11 +251,11 @@ class MsaFmfModel(PreTrainedModel):
 
     def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
         """Stores word vectors in half precision where that loses nothing. They load as they were."""
-        state = dict(kwargs.pop("state_dict", None) or self.state_dict())
+        state = dict(kwargs.get("state_dict") or self.state_dict())
         for name, weight in state.items():
             if name.startswith("backbone.vectors.") and torch.equal(weight.half().to(weight.dtype), weight):
                 state[name] = weight.half()
-        super().save_pretrained(save_directory, *args, state_dict=state, **kwargs)
+        super().save_pretrained(save_directory, *args, **kwargs | {"state_dict": state})
 
 
 def _mean_loss(logits: Tensor, targets: Tensor, layout: WordLayout, crf: BioCrf | None = None) -> Tensor:

@@ -47,8 +47,9 @@ class AspectExtractionPipeline(Pipeline):
     The three stages below each take a chunk of many texts, where a stock pipeline's take one.
     """
 
-    _load_tokenizer = True
-    _load_processor = _load_image_processor = _load_feature_extractor = False
+    model: Any
+    _load_tokenizer: Any = True
+    _load_processor = _load_image_processor = _load_feature_extractor = False  # type: ignore[assignment]
 
     def __init__(self, model: Any, tokenizer: Any, dtype: Any = "auto", **kwargs: Any) -> None:
         """`dtype` is the precision to compute in. By default it is the fastest that the machine has."""
@@ -60,7 +61,7 @@ class AspectExtractionPipeline(Pipeline):
         self._dtype = _DTYPES.get(dtype, dtype)
         self._runner: tuple[Any, Runner] | None = None
 
-    def __call__(
+    def __call__(  # type: ignore[override]
         self, inputs: Any, *, spans: Any = None, text_column: str | None = None, **options: Any
     ) -> Any:
         """Gives a list of aspects for a text, and a list of those for several. An iterator is read lazily.

@@ -18,7 +18,9 @@ def main() -> None:
     with arguments.output.open("wb") as output:
         output.write(f"{len(words)} {vocab.vectors.shape[1]}\n".encode())
         for word in words:
-            output.write(word.encode() + b" " + vocab.vectors.data[rows[word]].astype("<f4").tobytes() + b"\n")
+            output.write(
+                word.encode() + b" " + vocab.vectors.data[rows[word]].astype("<f4").tobytes() + b"\n"
+            )
 
 
 if __name__ == "__main__":

@@ -76,6 +76,7 @@ def choose(page, label, option):
     """A menu is enabled once the upload has been read."""
     page.get_by_label(label).click()
     page.get_by_role("option", name=option, exact=True).click()
+    expect(page.get_by_role("option")).to_have_count(0)  # the menu takes a moment to close
 
 
 def test_a_typed_review_is_highlighted_and_stays_text(page):

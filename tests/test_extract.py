@@ -145,7 +145,8 @@ def start_command(*arguments, folder):
             for count, _ in enumerate(texts):
                 if count == 2000 and "--output" in sys.argv:
                     print("begun", flush=True)
-                    time.sleep(60)
+                    for _ in range(600):  # a signal that comes just before a sleep waits for its end
+                        time.sleep(0.1)
                 yield []
         signal.signal(signal.SIGINT, signal.default_int_handler)
         extract.load = lambda *_, **__: model

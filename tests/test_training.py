@@ -113,7 +113,7 @@ def test_a_finished_run_is_neither_repeated_nor_overwritten(trained, settings):
 def test_the_best_checkpoint_on_development_text_is_kept(settings, tmp_path, monkeypatch):
     scores = iter([0.2, 0.9, 0.3])
     monkeypatch.setattr("msa_fmf.training.trainer.span_scores", lambda *_: {"f1": next(scores, 0.9)})
-    steady = {**settings, "lr_scheduler_type": "constant"}
+    steady = {**settings, "polarity": False, "lr_scheduler_type": "constant"}
     for epochs in (3, 2):
         train({**steady, "num_train_epochs": epochs, "output_dir": tmp_path / str(epochs)})
     assert torch.equal(weights(tmp_path / "3"), weights(tmp_path / "2"))

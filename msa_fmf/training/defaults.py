@@ -11,7 +11,7 @@ _ALWAYS: dict[str, Any] = {
     "logging_strategy": "epoch",
     "save_total_limit": 1,
     "load_best_model_at_end": True,
-    "metric_for_best_model": "f1",
+    "metric_for_best_model": "mean_f1",
     "per_device_train_batch_size": 16,
     "warmup_steps": 0.1,
     "report_to": "none",

@@ -143,9 +143,8 @@ def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
 
 def parse_flags(flags: Sequence[str]) -> dict[str, Any]:
     """The settings that `flags` give, and no defaults."""
-    parser = HfArgumentParser(
-        TrainingArguments, prog="msa-fmf train", usage=argparse.SUPPRESS, allow_abbrev=False
-    )  # type: ignore[arg-type]
+    dataclass_: Any = TrainingArguments
+    parser = HfArgumentParser(dataclass_, prog="msa-fmf train", usage=argparse.SUPPRESS, allow_abbrev=False)
     text_keys = _TEXT_LIST_KEYS | {"language"}
     text_keys |= {entry.name for entry in fields(Recipe) if entry.type in (str, str | None)}
     for key in sorted(_RECIPE_KEYS | _MODEL_KEYS):

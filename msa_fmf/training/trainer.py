@@ -1,6 +1,7 @@
 """The `Trainer`, choosing its best checkpoint by what the pipeline finds in raw development text."""
 
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -41,10 +42,12 @@ class AspectTrainer(Trainer):
     def evaluate(self, *args: Any, **kwargs: Any) -> dict[str, float]:
         rows: Any = self.eval_dataset
         found = self.pipeline()([row["text"] for row in rows], progress=False)
-        scores = span_scores(found, [row["aspects"] for row in rows])
-        metrics = {f"eval_{name}": score for name, score in scores.items()}
+        gold = [row["aspects"] for row in rows]
+        metrics = {"eval_f1": span_scores(found, gold)["f1"]}
+        if self.model.config.polarity:  # type: ignore[union-attr]
+            metrics["eval_polarity_f1"] = span_scores(found, gold, keys=("start", "end", "polarity"))["f1"]
         # A small development set often ties, and then the checkpoint that trained longer should win.
-        metrics["eval_f1"] += 1e-12 * self.state.global_step
+        metrics["eval_mean_f1"] = fmean(metrics.values()) + 1e-12 * self.state.global_step
         self.log(metrics)
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics

@@ -58,17 +58,17 @@ def _write_tables(
     words = _vocabulary(counts, [file for file, _ in files if file], normalize, recipe.vocabulary_size)
     characters = sorted({character for word in [*words, *counts] for character in word})
     tokenizer = word_tokenizer(words, characters, recipe.lowercase)
-    pieces = tokenizer.convert_ids_to_tokens(list(range(len(tokenizer))))
-    ngrams = _ngrams_of(pieces, tokenizer.get_vocab(), config.ngram_buckets)
+    ids = tokenizer.get_vocab()
+    pieces = sorted(ids, key=ids.__getitem__)
+    ngrams = _ngrams_of(pieces, ids, config.ngram_buckets)
 
     word_tables, ngram_tables = [], []
     for file, size in files:
         table, known = _look_up(
             file or _fasttext_vectors(sentences, counts.total(), size), pieces, normalize, size
         )
-        spelled = known & (ngrams.sum(1) > 0)
         fit = Ridge(0.01, fit_intercept=False, solver="sparse_cg", max_iter=12)
-        ngram_tables.append(fit.fit(ngrams[spelled], table[spelled]).coef_.reshape(size, -1).T)
+        ngram_tables.append(fit.fit(ngrams[known], table[known]).coef_.reshape(size, -1).T)
         word_tables.append(np.where(known[:, None], table, ngrams @ ngram_tables[-1]))
     tables = {"words.weight": np.hstack(word_tables), "ngrams.weight": np.hstack(ngram_tables)}
     tensors = {name: torch.from_numpy(table).float().contiguous() for name, table in tables.items()}
