@@ -255,7 +255,8 @@ class MsaFmfModel(PreTrainedModel):
         for name, weight in state.items():
             if name.startswith("backbone.vectors.") and torch.equal(weight.half().to(weight.dtype), weight):
                 state[name] = weight.half()
-        super().save_pretrained(save_directory, *args, **kwargs | {"state_dict": state})
+        kwargs["state_dict"] = state
+        super().save_pretrained(save_directory, *args, **kwargs)
 
 
 def _mean_loss(logits: Tensor, targets: Tensor, layout: WordLayout, crf: BioCrf | None = None) -> Tensor:

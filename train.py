@@ -1,4 +1,4 @@
-"""`python train.py recipes/NAME.yaml --output_dir DIR` is `msa-fmf train`, in a form that `accelerate launch` takes."""
+"""`msa-fmf train` as a script, for `python train.py` and `accelerate launch train.py`."""
 
 import sys
 

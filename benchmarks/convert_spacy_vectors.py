@@ -1,4 +1,4 @@
-"""Writes the word vectors of a spaCy model as a binary word2vec file, most frequent words first. Needs spaCy."""
+"""Writes a spaCy model's vectors as a binary word2vec file, most frequent words first. Needs spaCy."""
 
 import argparse
 from pathlib import Path

@@ -20,7 +20,7 @@ BUNDLED_CHECKPOINT = Path(__file__).with_name("checkpoint")
 
 def load(
     checkpoint: str | os.PathLike[str] | None = None, *, revision: str | None = None, **options: Any
-) -> "AspectExtractionPipeline":
+) -> AspectExtractionPipeline:
     """The pipeline on a Hub repository or a folder, or by default on the bundled checkpoint.
 
     It runs the installed classes, and never a checkpoint's own code. `options` go to the pipeline: `device`,

@@ -202,10 +202,10 @@ def test_corrections_made_in_a_spreadsheet(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("text,term,start,end\nA fan.,fan,1,4", "line 2: the term is 'fan', but the text has ' fa' at 1:4"),
-        ("text,term,start,end\nA fan.,fan,2,40", "line 2: the span 2:40 is empty or outside"),
-        ("text,term,start,end\nfan fan,fan,,", "line 2: 'fan' is in the text 2 times"),
-        ("text,term,start,end\nfan,fan,0,x", "line 2: expected a number, and got 'x'"),
+        ("text,term,start,end\nA fan.,fan,1,4", "line 2: the term is 'fan', but the text at 1:4 is ' fa'"),
+        ("text,term,start,end\nA fan.,fan,2,40", "line 2: the span 2:40 is outside its text"),
+        ("text,term,start,end\nfan fan,fan,,", "line 2: the term 'fan' occurs 2 times"),
+        ("text,term,start,end\nfan,fan,0,x", "line 2: end is 'x', which is not a whole number"),
         ("id,text\n1,A fan.", "holds no results"),
     ],
 )

@@ -201,6 +201,7 @@ def distilling(tiny_encoder, tmp_path):
         "\n".join(opening + row["text"] for opening in openings for row in tiny.ROWS)
     )
     settings = {"teacher": tiny_encoder, "unlabelled": tmp_path / "raw.txt", **SMALL, **QUICK}
+    settings |= {"num_train_epochs": 40, "noise": 0}
     return [
         "distill",
         *flags({**settings, "per_device_train_batch_size": 16, "output_dir": tmp_path / "student"}),

@@ -1,7 +1,7 @@
 """The `msa-fmf` command.
 
-Each subcommand is a module here with `add_arguments(parser)` and `run(arguments)`, and its docstring is its help.
-It imports torch and the like inside `run`, so that `--help` answers at once.
+Each subcommand is a module here with `add_arguments(parser)` and `run(arguments)`. Its docstring is its
+help. It imports torch and the like inside `run`, so that `--help` answers at once.
 """
 
 import argparse

@@ -10,9 +10,9 @@ SETTINGS_HELP = (
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s [RECIPE.yaml] --output_dir DIR [--train FILE ...] [--checkpoint M] [...]"
+    parser.usage = "%(prog)s [RECIPE.yaml] --output_dir DIR [--train FILE ...] [...]"
     parser.epilog = (
-        "--train takes labelled files or corpora. --checkpoint takes a folder, a Hub repository or 'bundled'. "
+        "--train takes labelled files or corpora. --checkpoint takes a folder, a repository or 'bundled'. "
         "--encoder NAME starts from a plain encoder instead. " + SETTINGS_HELP
     )
     parser.set_defaults(overrides=[])

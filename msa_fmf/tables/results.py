@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from ..dataset_scripts.rows import located, make_aspect, whole_number
 from .delimited import unguard
 from .formats import read_table
 from .grids import is_filled
@@ -66,7 +67,8 @@ def _text_column(table: Table, wanted: str | None, results: list[str], found: li
 
 def _is_at(text: Any, aspect: Aspect) -> bool:
     try:
-        return bool(text[_offset(aspect["start"]) : _offset(aspect["end"])] == aspect["term"])
+        start, end = (whole_number(edge, aspect[edge]) for edge in ("start", "end"))
+        return bool(text[start:end] == aspect["term"])
     except KeyError, TypeError, ValueError:
         return False
 
@@ -74,12 +76,10 @@ def _is_at(text: Any, aspect: Aspect) -> bool:
 def _one_per_row(table: Table, text_column: str, column: str) -> Iterator[Review]:
     for number, row, text in table.reviews(text_column):
         given = row.pop(column, None)
-        try:
+        with located(table.where(number)):
             if not isinstance(given, list):
                 raise ValueError(f"{column!r} must be a list, and is {given!r:.60}")
             aspects = [_checked(aspect, text) for aspect in given]
-        except ValueError as error:
-            raise ValueError(f"{table.where(number)}: {error}") from None
         yield row, text, aspects
 
 
@@ -89,10 +89,8 @@ def _regrouped(table: Table, text_column: str, columns: dict[str, str]) -> Itera
     seen: set[tuple[int, int] | None] = set()
     for number, row, text in table.reviews(text_column):
         cells = {field: value for field, name in columns.items() if is_filled(value := row.pop(name, None))}
-        try:
+        with located(table.where(number)):
             aspects = [_checked(cells, text)] if "term" in cells else []
-        except ValueError as error:
-            raise ValueError(f"{table.where(number)}: {error}") from None
         span = (aspects[0]["start"], aspects[0]["end"]) if aspects else None
         # Among a review's rows, one without a term is a term that someone has deleted.
         is_new = span in seen if span else seen == {None} and not cells
@@ -109,39 +107,12 @@ def _regrouped(table: Table, text_column: str, columns: dict[str, str]) -> Itera
 def _checked(given: Any, text: str) -> Aspect:
     if not isinstance(given, dict):
         raise ValueError(f"an aspect must be an object with a start and an end, and is {given!r:.60}")
-    term, start, end = given.get("term"), given.get("start"), given.get("end")
-    if term is not None and start is None and end is None:
-        start, end = _locate(str(term), text)
-    start, end = _offset(start), _offset(end)
-    if not 0 <= start < end <= len(text):
-        raise ValueError(f"the span {start}:{end} is empty or outside its text of {len(text)} characters")
-    if term is not None and str(term) != text[start:end]:
-        raise ValueError(
-            f"the term is {term!r:.60}, but the text has {text[start:end]!r:.60} at {start}:{end}. "
-            "Correct start and end, or clear both to have the term looked up"
-        )
-    aspect = {"term": text[start:end], "start": start, "end": end}
-    if (score := given.get("score")) is not None:
-        aspect["score"] = _number(score)
-    if (polarity := given.get("polarity")) is not None:
-        aspect["polarity"] = str(polarity).strip().lower()
-    if (score := given.get("polarity_score")) is not None:
-        aspect["polarity_score"] = _number(score)
-    return aspect
-
-
-def _locate(term: str, text: str) -> tuple[int, int]:
-    if (count := text.count(term)) != 1:
-        raise ValueError(f"{term!r:.60} is in the text {count} times, so it needs its start and end")
-    return text.index(term), text.index(term) + len(term)
-
-
-def _offset(value: Any) -> int:
-    if type(value) is int:
-        return value
-    if value is None or not (number := _number(value)).is_integer():
-        raise ValueError(f"start and end must be whole numbers, and one is {value!r:.60}")
-    return int(number)
+    labels = make_aspect(text, *map(given.get, ("term", "start", "end", "polarity")))
+    aspect = {"term": text[labels["start"] : labels["end"]], **labels}
+    for name in ("score", "polarity_score"):
+        if given.get(name) is not None:
+            aspect[name] = _number(given[name])
+    return {name: aspect[name] for name in FIELDS if aspect.get(name) is not None}
 
 
 def _number(value: Any) -> float:
