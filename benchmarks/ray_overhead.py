@@ -1,15 +1,9 @@
 """Measures what Ray Data adds to one process, from Parquet to Parquet on one machine, start-up included.
 
-python benchmarks/ray_overhead.py REVIEWS... [--rows 1000000]
+python -m benchmarks.ray_overhead REVIEWS... [--rows 1000000]
 """
 
 import argparse
-import json
-import os
-import platform
-import subprocess
-import sys
-import time
 from importlib.metadata import version
 from itertools import chain, cycle, islice
 from pathlib import Path
@@ -19,6 +13,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from msa_fmf.tables import read_texts
+
+from .measuring import run_python, save
 
 # Each runs in a new process, so that both pay for their imports and for loading the model.
 PROGRAMS = {
@@ -32,7 +28,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("reviews", nargs="+", help="files of reviews, which are repeated if they are too few")
     parser.add_argument("--rows", type=int, default=1_000_000)
-    parser.add_argument("--output", type=Path, default=Path(__file__).with_name("results") / "ray.json")
     arguments = parser.parse_args()
     texts = list(islice(cycle(chain.from_iterable(map(read_texts, arguments.reviews))), arguments.rows))
     start_up, _ = measure(texts[:START_UP_ROWS])
@@ -44,29 +39,20 @@ def main() -> None:
         "start_up_seconds": start_up,
         "ray_time_over_one_process": round(seconds["ray"] / seconds["one_process"], 2),
         "rows_with_other_terms": differing,
-        "machine": {"architecture": platform.machine(), "cores": os.process_cpu_count()},
-        "versions": {name: version(name) for name in ("ray", "torch")},
+        "ray": version("ray"),
     }
-    arguments.output.parent.mkdir(exist_ok=True)
-    arguments.output.write_text(json.dumps(results, indent=2) + "\n")
-    print(json.dumps(results, indent=2))
+    save("ray", results)
 
 
 def measure(texts: list[str]) -> tuple[dict[str, float], int]:
     """The seconds that each program takes, and the number of rows in which their terms differ."""
-    # Left unset, one process takes every core, and each of Ray's workers takes one.
-    environment = {name: value for name, value in os.environ.items() if name != "OMP_NUM_THREADS"}
     seconds, terms = {}, []
     with TemporaryDirectory() as folder:
         source = Path(folder, "reviews.parquet")
         pq.write_table(pa.table({"text": texts}), source, row_group_size=100_000)
         for name, program in PROGRAMS.items():
             output = Path(folder, f"{name}.parquet")
-            began = time.perf_counter()
-            subprocess.run(
-                [sys.executable, "-c", f"import sys; {program}", source, output], env=environment, check=True
-            )
-            seconds[name] = round(time.perf_counter() - began, 1)
+            seconds[name] = run_python(["-c", f"import sys; {program}", source, output])["seconds"]
             results = pq.read_table(output)
             if results["text"].to_pylist() != texts:
                 raise SystemExit(f"{name} lost, repeated or moved rows")

@@ -1,22 +1,20 @@
 """Measures the time, peak memory and page size of `msa-fmf report` on made-up results.
 
-    python benchmarks/report_size.py
+    python -m benchmarks.report_size
 
 They are hard on purpose: 5,000 products, three years of timestamps, and one term in ten never seen before.
 """
 
 import argparse
 import json
-import os
-import platform
 import random
-import sys
-import time
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+
+from .measuring import run_python, save
 
 PRODUCTS, COMMON_TERMS = 5000, 3000
 WORDS = {"positive": "better than I had hoped", "negative": "a real letdown", "neutral": "much as described"}
@@ -51,17 +49,10 @@ def measure(rows: int) -> dict[str, float]:
         with results.open("w", encoding="utf-8") as file:
             file.writelines(json.dumps(row) + "\n" for row in made_up_results(rows))
         arguments = ["report", str(results), "--output", str(page), "--by", "product", "--date", "date"]
-        started = time.perf_counter()
-        child = os.posix_spawn(sys.executable, [sys.executable, "-m", "msa_fmf", *arguments], os.environ)
-        _, status, usage = os.wait4(child, 0)
-        if status:
-            raise SystemExit("msa-fmf report failed")
         return {
             "rows": rows,
             "input_megabytes": round(results.stat().st_size / 1e6),
-            "seconds": round(time.perf_counter() - started, 1),
-            "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 1),
-            "peak_megabytes": round(usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)),
+            **run_python(["-m", "msa_fmf", *arguments]),
             "page_megabytes": round(page.stat().st_size / 1e6, 2),
         }
 
@@ -69,13 +60,7 @@ def measure(rows: int) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[200_000, 1_000_000])
-    parser.add_argument("--output", type=Path, default=Path(__file__).with_name("results") / "report.json")
-    arguments = parser.parse_args()
-    machine = {"processor": platform.machine(), "cores": os.process_cpu_count()}
-    figures = json.dumps({"machine": machine, "runs": list(map(measure, arguments.rows))}, indent=2)
-    arguments.output.parent.mkdir(exist_ok=True)
-    arguments.output.write_text(figures + "\n", encoding="utf-8")
-    print(figures)
+    save("report", {"runs": list(map(measure, parser.parse_args().rows))})
 
 
 if __name__ == "__main__":

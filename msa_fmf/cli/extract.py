@@ -1,6 +1,7 @@
 """Finds the aspect terms in a file of reviews, and how each reviewer feels about them."""
 
 import argparse
+import os
 import sys
 
 from .. import load
@@ -50,6 +51,8 @@ def run(arguments: argparse.Namespace) -> None:
         job = Extraction.of_file(arguments.file, arguments.output, arguments.text_column, arguments.sheet)
     else:
         job = Extraction.of_text(arguments.text, arguments.output)
+    # torch would keep a kernel for every shape of batch, which takes over 100 MB and gains no speed.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
     shows_reviews = arguments.output is None and sys.stdout.isatty()
     extract = load(
         arguments.model,
