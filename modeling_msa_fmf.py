@@ -5,7 +5,9 @@
 The names xG, xD, h1, V, P and a are the paper's. The encoder backbone, the CRF and polarity are not from it.
 """
 
+import shutil
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -257,6 +259,8 @@ class MsaFmfModel(PreTrainedModel):
                 state[name] = weight.half()
         kwargs["state_dict"] = state
         super().save_pretrained(save_directory, *args, **kwargs)
+        for weights in Path(save_directory).glob("model*.safetensors"):  # written for their owner alone
+            shutil.copymode(Path(save_directory, "config.json"), weights)
 
 
 def _mean_loss(logits: Tensor, targets: Tensor, layout: WordLayout, crf: BioCrf | None = None) -> Tensor:

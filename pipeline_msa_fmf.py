@@ -23,6 +23,9 @@ from .words_msa_fmf import Words
 
 Aspect = dict[str, Any]
 
+# What a checkpoint learned from. Models that are built on it inherit its terms of use from here.
+RECORD = "training.json"
+
 # Enough text at a time to fill batches of equal length, and little enough to keep memory flat.
 _CHUNK_CHARACTERS = 600_000
 _CHUNK_TEXTS = 8192
@@ -197,17 +200,15 @@ class AspectExtractionPipeline(Pipeline):
     @property
     def card(self) -> str:
         """The model card of the checkpoint that the model came from, or else a plain one."""
-        source, revision = self.model.name_or_path, self.model.revision
-        with suppress(OSError):
-            if source and (path := cached_file(source, "README.md", revision=revision)):
-                return Path(path).read_text(encoding="utf-8")
-        return _PLAIN_CARD
+        return companion_text(self.model.name_or_path, "README.md", self.model.revision) or _PLAIN_CARD
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], **kwargs: Any) -> None:
-        """Writes the trainable model, its tokenizer, its code and its card."""
+        """Writes the trainable model, its tokenizer, its code, and its checkpoint's card and record."""
         Path(save_directory).mkdir(parents=True, exist_ok=True)  # given a file, the stock method only logs
         super().save_pretrained(save_directory, **kwargs)
         Path(save_directory, "README.md").write_text(self.card, encoding="utf-8")
+        if record := companion_text(self.model.name_or_path, RECORD, self.model.revision):
+            Path(save_directory, RECORD).write_text(record, encoding="utf-8")
 
     def push_to_hub(  # type: ignore[override]
         self, repo_id: str, *, private: bool | None = None, token: str | bool | None = None, **commit: Any
@@ -218,6 +219,14 @@ class AspectExtractionPipeline(Pipeline):
             self.save_pretrained(folder)
             repo_id = api.create_repo(repo_id, private=private, exist_ok=True).repo_id
             return api.upload_folder(repo_id=repo_id, folder_path=folder, **commit)
+
+
+def companion_text(checkpoint: str, name: str, revision: str | None = None) -> str | None:
+    """The file `name` of a folder or Hub repository, if it has one."""
+    with suppress(OSError):
+        if checkpoint and (path := cached_file(checkpoint, name, revision=revision)):
+            return Path(path).read_text(encoding="utf-8")
+    return None
 
 
 def _check_device(device: str | torch.device) -> None:

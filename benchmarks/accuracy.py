@@ -10,10 +10,10 @@ from typing import Any
 import torch
 
 import msa_fmf
+from msa_fmf.dataset_scripts import Row
 from msa_fmf.evaluation import evaluate_pipeline
 from msa_fmf.labelled import read_labelled
 from msa_fmf.scoring import span_scores
-from msa_fmf.training.data import Row
 from msa_fmf.training.noise import typo
 
 from .measuring import save

@@ -16,17 +16,23 @@ from .modeling_msa_fmf import MsaFmfModel
 _ESSENTIAL_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 
+def read_config(name: str, revision: str | None = None) -> dict[str, Any]:
+    """The config values in a folder or Hub repository, which must hold one of our checkpoints."""
+    is_path = Path(name).exists() or Path(name).is_absolute() or name.startswith(".")
+    if is_path and (absent := [file for file in _ESSENTIAL_FILES if not Path(name, file).is_file()]):
+        raise FileNotFoundError(f"{name}: not a checkpoint, which is a folder with {', '.join(absent)}")
+    values = MsaFmfConfig.get_config_dict(name, revision=revision)[0]
+    if (kind := values.get("model_type")) != MsaFmfConfig.model_type:
+        raise ValueError(f"{name}: not an MSA-FMF checkpoint; its model_type is {kind!r}")
+    return values
+
+
 def open_checkpoint(
     checkpoint: str | os.PathLike[str], revision: str | None = None, **config: Any
 ) -> tuple[MsaFmfModel, TokenizersBackend]:
     """The model and tokenizer in a folder or Hub repository. `config` overrides values of its config."""
     name = os.fspath(checkpoint)
-    is_path = Path(name).exists() or Path(name).is_absolute() or name.startswith(".")
-    if is_path and (absent := [file for file in _ESSENTIAL_FILES if not Path(name, file).is_file()]):
-        raise FileNotFoundError(f"{name}: not a checkpoint, which is a folder with {', '.join(absent)}")
-    kind = MsaFmfConfig.get_config_dict(name, revision=revision)[0].get("model_type")
-    if kind != MsaFmfConfig.model_type:
-        raise ValueError(f"{name}: not an MSA-FMF checkpoint; its model_type is {kind!r}")
+    read_config(name, revision)
     model = _open_model(name, revision=revision, **config)
     try:
         return model, TokenizersBackend.from_pretrained(name, revision=revision or "main")

@@ -32,14 +32,24 @@ def test_each_committed_recipe_is_valid_and_names_files_that_exist(path):
 
 def test_a_recipe_overrides_its_base_and_reads_exponents_as_numbers(tmp_path):
     (tmp_path / "base.yaml").write_text("train: 14l\nlearning_rate: 4e-5\nhead: crf\nteacher: big.yaml")
-    (tmp_path / "mine.yaml").write_text("base: base.yaml\nhead: softmax")
+    (tmp_path / "big.yaml").write_text("train: 14r")
+    (tmp_path / "mine.yaml").write_text("base: base.yaml\nhead: softmax\ndescription: Like base.yaml")
     assert read_settings(tmp_path / "mine.yaml") == {
         "name": "mine",
         "train": "14l",
         "learning_rate": 4e-5,
         "head": "softmax",
+        "description": "Like base.yaml",
         "teacher": str(tmp_path / "big.yaml"),
     }
+
+
+@pytest.mark.parametrize("key", ["base", "teacher"])
+def test_a_recipe_that_depends_on_itself_is_refused(key, tmp_path):
+    (tmp_path / "a.yaml").write_text(f"{key}: b.yaml")
+    (tmp_path / "b.yaml").write_text("base: a.yaml")
+    with pytest.raises(ValueError, match="depends on itself"):
+        read_settings(tmp_path / "a.yaml")
 
 
 def test_flags_give_only_what_was_typed():
@@ -64,6 +74,13 @@ def test_flags_give_only_what_was_typed():
         ({"teacher": "t"}, "needs text to label"),
         ({"train": "a", "checkpoint": "c", "encoder": "e"}, "not both"),
         ({"train": "a", "unlabelled": {"path": "x"}}, "must have a file"),
+        ({"train": "a", "unlabelled": {"file": "x", "sample": "10k"}}, "sample='10k' must be of type int"),
+        ({"train": 2014}, r"train=\[2014\] must be of type list\[str\]"),
+        ({"train": "a", "language": False}, "language=False must be of type str"),
+        ({"train": "a", "learning_rate": "fast"}, "must be of type float"),
+        ({"train": "a", "gold_repeats": 0}, "must be at least 1"),
+        ({"teacher": "t", "unlabelled": "u", "head": "crf"}, "cannot learn from a teacher"),
+        ({"train": "a", "resume_from_checkpoint": "x"}, "the same command resumes"),
     ],
 )
 def test_settings_that_cannot_work_are_refused(settings, message):
@@ -79,11 +96,11 @@ def test_a_missing_variable_is_named(monkeypatch):
 
 def test_few_rows_get_enough_steps_unless_the_length_is_given():
     recipe = Recipe.from_settings({"train": "a", "encoder": "e"})
-    assert default_settings(recipe, texts=50)["max_steps"] == 100
-    assert "max_steps" not in default_settings(recipe, texts=3000)
-    assert "max_steps" not in default_settings(
-        Recipe.from_settings({"train": "a", "num_train_epochs": 1}), 50
-    )
+    assert default_settings(recipe, ["Nice."] * 50)["max_steps"] == 100
+    assert "max_steps" not in default_settings(recipe, ["Nice."] * 3000)
+    assert "max_steps" not in default_settings(recipe, ["A whole review goes on and on. " * 100] * 50)
+    one_epoch = Recipe.from_settings({"train": "a", "num_train_epochs": 1})
+    assert "max_steps" not in default_settings(one_epoch, ["Nice."] * 50)
 
 
 def test_scored_text_reaches_no_training_text_however_it_is_typed(tmp_path):
@@ -101,7 +118,7 @@ def test_scored_text_reaches_no_training_text_however_it_is_typed(tmp_path):
     )
     assert (len(trained), len(held), trained | held) == (27, 3, set(range(10, 40)))
     assert data.counts["empty rows skipped"] == 2
-    assert sorted(pooled(data.unlabelled) + pooled(data.unseen)) == sorted(
+    assert sorted(pooled(data.unlabelled) + pooled(data.checks) + pooled(data.unseen)) == sorted(
         f"Other review {n}" for n in range(20)
     )
 
@@ -120,4 +137,4 @@ def test_a_second_sample_of_a_file_is_chosen_from_the_texts_that_are_left(tmp_pa
     )
     chosen = data.to_label["raw.txt"]
     assert (len(set(chosen)), len(offered), chosen[10:]) == (15, 20, offered[-5:])
-    assert not set(data.unseen["raw.txt"]) & {*data.unlabelled["raw.txt"], *offered}
+    assert not set(data.unseen["raw.txt"]) & {*data.unlabelled["raw.txt"], *data.checks["raw.txt"], *offered}

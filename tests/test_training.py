@@ -82,6 +82,7 @@ def trained(settings, tmp_path_factory):
 def test_a_run_leaves_a_working_checkpoint_and_no_pickles(trained):
     assert found(trained) == [("battery life", "negative")]
     assert {path.suffix for path in trained.iterdir()} == {".py", ".json", ".md", ".safetensors"}
+    assert (trained / "model.safetensors").stat().st_mode == (trained / "config.json").stat().st_mode
 
 
 def test_the_card_gives_data_settings_and_scores_but_no_folder(trained, labelled):
@@ -108,6 +109,44 @@ def test_a_finished_run_is_neither_repeated_nor_overwritten(trained, settings):
     with pytest.raises(FileExistsError, match="Choose another --output_dir"):
         train({**settings, "seed": 1, "output_dir": trained})
     assert (trained / "model.safetensors").stat().st_mtime_ns == written
+
+
+def test_a_run_from_weights_that_have_changed_is_not_taken_for_done(trained, labelled, tmp_path):
+    msa_fmf.load(trained).save_pretrained(start := tmp_path / "start")
+    settings = {"checkpoint": start, "train": labelled, "max_steps": 1, "output_dir": tmp_path / "tuned"}
+    train(settings)
+    msa_fmf.load(tmp_path / "tuned").save_pretrained(start)
+    with pytest.raises(FileExistsError):
+        train(settings)
+
+
+@pytest.mark.parametrize("name", ["out", "out/notes.txt", "out/progress/notes.txt"])
+def test_a_users_own_files_are_left_alone(name, settings, tmp_path):
+    (own := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+    own.write_text("mine")
+    with pytest.raises(FileExistsError, match="Choose another --output_dir"):
+        train({**settings, "output_dir": tmp_path / "out"})
+    assert own.read_text() == "mine"
+
+
+def test_the_card_gives_a_recipes_command_only_where_that_repeats_the_run(settings, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("recipes").mkdir()
+    Path("recipes/mine.yaml").write_text(json.dumps({**settings, "num_train_epochs": 1}))
+    for folder, changes in (("same", []), ("changed", ["--seed", "1"])):
+        assert main(["train", "recipes/mine.yaml", "--output_dir", folder, *changes]) == 0
+        assert ("train.py recipes/mine.yaml" in Path(folder, "README.md").read_text()) == (not changes)
+
+
+def test_polarity_is_neither_made_up_nor_dropped_in_silence(settings, tmp_path):
+    rows = [{**row, "aspects": [{**row["aspects"][0], "polarity": None}]} for row in tiny.ROWS]
+    plain = {**settings, "train": write_rows(tmp_path / "plain.jsonl", rows), "num_train_epochs": 1}
+    with pytest.raises(ValueError, match="have a polarity to learn"):
+        train({**plain, "polarity": True, "output_dir": tmp_path / "plain"})
+    train({**plain, "output_dir": tmp_path / "plain"})
+    tuned = {"checkpoint": tmp_path / "plain", "train": settings["train"], "max_steps": 1}
+    counts = train({**tuned, "output_dir": tmp_path / "tuned"})["counts"]
+    assert counts["polarity labels left unused, as the model has no polarity head"] == 43
 
 
 def test_the_best_checkpoint_on_development_text_is_kept(settings, tmp_path, monkeypatch):
@@ -160,6 +199,7 @@ def test_an_encoder_of_each_family_learns(family, base_encoders, labelled, tmp_p
     }
     assert main(["train", *flags({**settings, "num_train_epochs": 20, "output_dir": tmp_path})]) == 0
     assert [term for term, _ in found(tmp_path)] == ["battery life"]
+    assert str(base_encoders[family]) not in (tmp_path / "config.json").read_text()
 
 
 def test_terms_are_learned_inside_unspaced_chinese(tmp_path):
@@ -182,7 +222,8 @@ def test_terms_are_learned_inside_unspaced_chinese(tmp_path):
 
 def test_fine_tuning_learns_corrections_and_pushes_them(trained, tmp_path, hub):
     rows = [{**row, "aspects": [{**row["aspects"][0], "polarity": "neutral"}]} for row in tiny.ROWS]
-    settings = {"checkpoint": trained, "train": write_rows(tmp_path / "corrected.jsonl", rows), **QUICK}
+    msa_fmf.load(trained).push_to_hub("me/start")
+    settings = {"checkpoint": "me/start", "train": write_rows(tmp_path / "corrected.jsonl", rows), **QUICK}
     assert main(["train", *flags(settings), "--output_dir", str(tmp_path / "tuned"), "--push_to_hub"]) == 0
     assert found("me/tuned") == [("battery life", "neutral")]
     assert b"| mine.jsonl |" in hub.repos["me/tuned"]["README.md"]

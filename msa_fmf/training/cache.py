@@ -14,6 +14,11 @@ def digest(*inputs: Any) -> str:
     return hashlib.sha256(json.dumps(inputs, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
 
+def stamp(file: Path) -> tuple[Path, int, float]:
+    """Stands for the contents of a file that is too large to read for each run."""
+    return file.resolve(), file.stat().st_size, file.stat().st_mtime
+
+
 def cached(name: str, build: Callable[[Path], object]) -> Path:
     """The cache's file of this name. If there is none, `build` is given a path to write it to."""
     path = cache_folder() / name

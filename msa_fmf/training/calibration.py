@@ -8,9 +8,9 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from ..configuration_msa_fmf import POLARITIES, TAGS
+from ..dataset_scripts import Row
 from ..pipeline_msa_fmf import AspectExtractionPipeline
 from ..spans_msa_fmf import find_terms, log_odds, mean_over_terms
-from .data import Row
 
 # Pulls the fit toward the raw scores, which decides it where there are few terms.
 _PRIOR_STRENGTH = 2.0

@@ -7,18 +7,17 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
+from ..dataset_scripts import Row
 from ..labelled import read_labelled
 from ..tables import read_texts
 from .recipe import Recipe, TextSource, expand
 
-type Row = dict[str, Any]
-
 # Given a checkpoint, candidate texts and a number, the texts that are most worth labelling.
 type Chooser = Callable[[str, list[str], int], list[str]]
 
-_MOST_UNSEEN_TEXTS = 400
+# Of each unlabelled file: one text in so many, and at most so many.
+_CHECKS, _UNSEEN = (50, 200), (20, 800)
 # With many more candidates than this for each place, the oddest texts would take them all.
 _CANDIDATES = 4
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
@@ -33,9 +32,9 @@ class Data:
     test: dict[str, list[Row]] = field(default_factory=dict)
     unlabelled: dict[str, list[str]] = field(default_factory=dict)
     to_label: dict[str, list[str]] = field(default_factory=dict)
-    unseen: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # held back, to compare a student with its teacher
+    # Unlabelled text that is held back: to choose a student's checkpoint, and to compare it with its teacher.
+    checks: dict[str, list[str]] = field(default_factory=dict)
+    unseen: dict[str, list[str]] = field(default_factory=dict)
     counts: Counter[str] = field(default_factory=Counter)
 
 
@@ -81,10 +80,11 @@ def _read_unlabelled(recipe: Recipe, data: Data, barred: set[bytes], choose: Cho
         name = Path(source.file).name
         by_key = {key: text for text in _texts(recipe, source) if (key := _key(text)) not in barred}
         keys = sorted(by_key)
-        if name not in data.unseen:
-            unseen, keys = keys[: (size := min(_MOST_UNSEEN_TEXTS, -(-len(keys) // 20)))], keys[size:]
-            data.unseen[name] = [by_key[key] for key in unseen]
-            barred.update(unseen)
+        for held_back, (every, most) in ((data.checks, _CHECKS), (data.unseen, _UNSEEN)):
+            if name not in held_back:
+                held, keys = keys[: (size := min(most, -(-len(keys) // every)))], keys[size:]
+                held_back[name] = [by_key[key] for key in held]
+                barred.update(held)
         if not keys:
             raise ValueError(f"{source.file}: it has too little text, apart from the labelled and test texts")
         texts = [by_key[key] for key in keys]

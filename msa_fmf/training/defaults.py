@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..configuration_msa_fmf import MsaFmfConfig
+from ..checkpoints import read_config
 from .recipe import Recipe
 
 _ALWAYS: dict[str, Any] = {
@@ -42,6 +42,7 @@ _STUDENT = {
     "per_device_train_batch_size": 128,
     "num_train_epochs": 8,
 }
+_CHARACTERS_IN_A_SENTENCE = 80
 # A few epochs over a few rows are too few steps to learn in.
 _SHORT_RUN: dict[str, Any] = {
     "max_steps": 100,
@@ -50,18 +51,19 @@ _SHORT_RUN: dict[str, Any] = {
 }
 
 
-def default_settings(recipe: Recipe, texts: int) -> dict[str, Any]:
-    """For a run on this many `texts`. The recipe's `checkpoint`, if any, is a folder or a repository."""
+def default_settings(recipe: Recipe, texts: list[str]) -> dict[str, Any]:
+    """For a run on `texts`. The recipe's `checkpoint`, if any, is a folder or a repository."""
     if recipe.checkpoint:
-        start = _FINE_TUNED.get(MsaFmfConfig.get_config_dict(recipe.checkpoint)[0].get("backbone", ""), {})
+        start = _FINE_TUNED[read_config(recipe.checkpoint)["backbone"]]
     elif recipe.encoder:
         start = _NEW["encoder"]
     else:
         start = _STUDENT if recipe.teacher else _NEW["bilstm"]
     settings = _ALWAYS | start
     planned = settings | recipe.training
-    steps = planned.get("num_train_epochs", 0) * texts / planned["per_device_train_batch_size"]
+    sentences = sum(max(1, len(text) // _CHARACTERS_IN_A_SENTENCE) for text in texts)
+    steps = planned["num_train_epochs"] * sentences / planned["per_device_train_batch_size"]
     if steps < _SHORT_RUN["max_steps"] and not recipe.training.keys() & {"num_train_epochs", "max_steps"}:
-        settings.pop("num_train_epochs", None)
+        del settings["num_train_epochs"]
         return settings | _SHORT_RUN
     return settings

@@ -13,8 +13,10 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from huggingface_hub.dataclasses import type_validator
 from transformers import HfArgumentParser, PreTrainedConfig, TrainingArguments
 
+from .. import BUNDLED_CHECKPOINT
 from ..configuration_msa_fmf import MsaFmfConfig
 
 
@@ -29,6 +31,9 @@ class TextSource:
     first: int | None = None
     sample: int | None = None
     chosen_by: str | None = None
+
+    def __post_init__(self) -> None:
+        _check_values(vars(self), TextSource)
 
 
 @dataclass(frozen=True)
@@ -78,13 +83,41 @@ class Recipe:
             model={key: value for key, value in settings.items() if key in _MODEL_KEYS},
             training={key: value for key, value in settings.items() if key in _TRAINING_KEYS},
         )
-        if recipe.checkpoint and recipe.encoder:
-            raise ValueError(f"give checkpoint={recipe.checkpoint!r} or encoder={recipe.encoder!r}, not both")
-        if recipe.teacher and not recipe.unlabelled:
-            raise ValueError("a teacher needs text to label: give --unlabelled FILE")
-        if not (recipe.train or recipe.teacher):
-            raise ValueError("there is nothing to learn from: give a recipe, or --train FILE")
+        recipe._check()
         return recipe
+
+    def _check(self) -> None:
+        _check_values(vars(self), Recipe)
+        _check_values(self.model, MsaFmfConfig)
+        _check_values(self.training, TrainingArguments)
+        if self.checkpoint and self.encoder:
+            raise ValueError(f"give checkpoint={self.checkpoint!r} or encoder={self.encoder!r}, not both")
+        if self.teacher and not self.unlabelled:
+            raise ValueError("a teacher needs text to label: give --unlabelled FILE")
+        if not (self.train or self.teacher):
+            raise ValueError("there is nothing to learn from: give a recipe, or --train FILE")
+        if self.teacher and self.model.get("head") == "crf":
+            raise ValueError("head='crf' cannot learn from a teacher, whose labels are distributions")
+        if "resume_from_checkpoint" in self.training:
+            raise ValueError(
+                "leave out resume_from_checkpoint: the same command resumes, and --checkpoint fine-tunes"
+            )
+
+
+def _check_values(values: Mapping[str, Any], owner: Any) -> None:
+    """Refuses a value that is not of its field's type in the dataclass `owner`, or is too small."""
+    for entry in fields(owner):
+        if entry.name not in values or (owner is TrainingArguments and entry.type not in (int, float, bool)):
+            continue
+        value = values[entry.name]
+        try:
+            whole = entry.type is float and type(value) is int
+            type_validator(entry.name, float(value) if whole else value, entry.type)
+        except TypeError:
+            wanted = entry.type.__name__ if isinstance(entry.type, type) else entry.type
+            raise ValueError(f"{entry.name}={value!r} must be of type {wanted}") from None
+        if value is not None and entry.name in _LEAST and value < _LEAST[entry.name]:
+            raise ValueError(f"{entry.name}={value!r} must be at least {_LEAST[entry.name]}")
 
 
 def _names(dataclass_: Any) -> set[str]:
@@ -96,6 +129,11 @@ _MODEL_KEYS = _names(MsaFmfConfig) - _names(PreTrainedConfig)
 _TRAINING_KEYS = _names(TrainingArguments)
 _TEXT_LIST_KEYS = {"limits", "credits", "train", "development", "test", "exclude", "unlabelled"}
 _LIST_KEYS = _TEXT_LIST_KEYS | {"classifier_sees", "encoder_layers", "score_calibration"}
+_CHECKPOINT_KEYS = {"base", "checkpoint", "teacher", "chosen_by"}
+_COUNT_KEYS = (
+    "first", "sample", "train_size", "vocabulary_size", "gold_repeats", "per_device_train_batch_size",
+)  # fmt: skip
+_LEAST = {"holdout": 0, "noise": 0, "num_train_epochs": 0, **dict.fromkeys(_COUNT_KEYS, 1)}
 
 
 class _Loader(yaml.SafeLoader):
@@ -107,7 +145,7 @@ _Loader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"^\d+[eE][-
 
 def _text_source(source: Any) -> TextSource:
     try:
-        return TextSource(**source) if isinstance(source, dict) else TextSource(source)
+        return TextSource(**source) if isinstance(source, dict) else TextSource(os.fspath(source))
     except TypeError:
         raise ValueError(
             f"unlabelled: {source} must have a file, and may have first, sample and chosen_by"
@@ -118,18 +156,22 @@ def is_recipe(name: str) -> bool:
     return name.endswith((".yaml", ".yml"))
 
 
-def with_recipes(settings: Any, replace: Callable[[str], Any]) -> Any:
+def with_recipes(settings: Any, replace: Callable[[str], Any], key: str | None = None) -> Any:
     """`settings`, with each recipe that they name put through `replace`."""
     if isinstance(settings, Mapping):
-        return {key: with_recipes(value, replace) for key, value in settings.items()}
+        return {key: with_recipes(value, replace, key) for key, value in settings.items()}
     if isinstance(settings, list):
         return [with_recipes(value, replace) for value in settings]
-    return replace(settings) if isinstance(settings, str) and is_recipe(settings) else settings
+    return replace(settings) if key in _CHECKPOINT_KEYS and is_recipe(str(settings)) else settings
 
 
-def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
+def read_settings(path: str | os.PathLike[str], named_by: tuple[Path, ...] = ()) -> dict[str, Any]:
     """A recipe's settings, over those of its `base`. Other recipes are named relative to its folder."""
     path = Path(path)
+    if not is_recipe(path.name):
+        raise ValueError(f"{path}: a recipe is a .yaml file; labelled data goes after --train")
+    if path.resolve() in named_by:
+        raise ValueError(f"{path}: this recipe depends on itself")
     try:
         settings = yaml.load(path.read_bytes(), _Loader)
     except yaml.YAMLError as error:
@@ -137,7 +179,9 @@ def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
     if not isinstance(settings, dict):
         raise ValueError(f"{path}: a recipe is a mapping of settings to values")
     settings = with_recipes(settings, lambda name: str(path.parent / name))
-    base = read_settings(settings.pop("base")) if "base" in settings else {}
+    named_by = (*named_by, path.resolve())
+    base = read_settings(str(settings.pop("base")), named_by) if "base" in settings else {}
+    with_recipes(settings, lambda name: read_settings(name, named_by))  # fails now, and not hours into a run
     return {**base, "name": path.stem, **settings}
 
 
@@ -154,7 +198,10 @@ def parse_flags(flags: Sequence[str]) -> dict[str, Any]:
             nargs="*" if key in _LIST_KEYS else None,
         )
     unset = object()
-    given = parser.parse_args(flags, argparse.Namespace(**dict.fromkeys(vars(parser.parse_args([])), unset)))
+    nothing = argparse.Namespace(**dict.fromkeys(vars(parser.parse_args([])), unset))
+    given, unknown = parser.parse_known_args(flags, nothing)
+    if unknown:
+        raise ValueError(f"unknown arguments: {' '.join(unknown)}. A recipe comes before any flag.")
     return {key: value for key, value in vars(given).items() if value is not unset}
 
 
@@ -163,3 +210,8 @@ def expand(name: str) -> str:
     if (variable := re.search(r"\$\{(\w+)\}", name)) and variable[1] not in os.environ:
         raise ValueError(f"{name}: set the environment variable {variable[1]}")
     return os.path.expandvars(name)
+
+
+def locate(name: str) -> str:
+    """The file, folder or repository that a setting names."""
+    return str(BUNDLED_CHECKPOINT) if name == "bundled" else expand(name)

@@ -8,15 +8,13 @@ from typing import Any
 
 from ..dataset_scripts import CORPORA, Corpus
 from ..evaluation import evaluate_pipeline
-from ..pipeline_msa_fmf import AspectExtractionPipeline
+from ..pipeline_msa_fmf import RECORD, AspectExtractionPipeline, companion_text
 from ..scoring import span_scores
 from ..tables import whole_file
 from .card import render_card
 from .data import Data, pooled
 from .recipe import Recipe
 from .teacher import Teacher
-
-RECORD = "training.json"
 
 
 def corpus_of(source: str) -> Corpus | None:
@@ -42,7 +40,7 @@ def describe_run(
     """Files are named without their folders, since a card gets published."""
     config = extract.model.config
     earlier = {role: name for role in ("encoder", "checkpoint", "teacher") if (name := getattr(recipe, role))}
-    records = {role: read_record(name) for role, name in earlier.items()}
+    records = {role: {} if role == "encoder" else _published_record(name) for role, name in earlier.items()}
     labelled = {
         source["name"]: source for record in records.values() for source in record.get("labelled", [])
     }
@@ -52,7 +50,6 @@ def describe_run(
     inherited = [credit for record in records.values() for credit in record.get("credits", [])]
     record = {
         "name": recipe.name or folder.resolve().name,
-        "from_recipe": recipe.name is not None,
         "description": recipe.description,
         "limits": recipe.limits,
         "credits": list(dict.fromkeys([*recipe.credits, *inherited])),
@@ -70,6 +67,10 @@ def describe_run(
     if teacher:
         record["comparison"] = _compare(extract, teacher, data)
     return record
+
+
+def _published_record(checkpoint: str) -> dict[str, Any]:
+    return json.loads(companion_text(checkpoint, RECORD) or "{}")
 
 
 def _public_name(checkpoint: str) -> str:

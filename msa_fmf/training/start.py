@@ -47,6 +47,7 @@ def _new_encoder(
 ) -> tuple[MsaFmfModel, TokenizersBackend]:
     tokenizer = encoder_tokenizer(encoder)
     encoder_config = AutoConfig.from_pretrained(encoder, trust_remote_code=False)
+    encoder_config.name_or_path = ""  # it may be a local path, and the config gets published
     fixed = {"backbone": "encoder", "encoder_config": encoder_config, "vocab_size": len(tokenizer)}
     model = model_class(MsaFmfConfig(**{**values, **fixed}))
     pretrained = AutoModel.from_pretrained(encoder, trust_remote_code=False).state_dict()

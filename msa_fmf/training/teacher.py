@@ -14,9 +14,9 @@ from tqdm.auto import tqdm
 
 from .. import load
 from ..configuration_msa_fmf import TAGS
+from ..dataset_scripts import Row
 from ..spans_msa_fmf import OUTSIDE, softmax
 from .cache import cached, digest
-from .data import Row
 
 # A kill loses at most one shard's work.
 _SHARD_TEXTS = 1000

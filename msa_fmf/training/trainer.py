@@ -24,6 +24,7 @@ def training_arguments(settings: dict[str, Any], folder: Path) -> TrainingArgume
         "use_cpu": on_cpu,
         "bf16": bf16 and not settings.get("fp16"),
         "dataloader_pin_memory": not on_cpu,
+        "ddp_timeout": 7 * 24 * 3600,  # the others wait while the first process labels text
     }
     # What is pushed is the finished checkpoint, and not the Trainer's folder with its pickles.
     fixed = {"output_dir": str(folder), "remove_unused_columns": False, "push_to_hub": False}

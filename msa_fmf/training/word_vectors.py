@@ -19,7 +19,7 @@ from transformers import TokenizersBackend
 from ..configuration_msa_fmf import MsaFmfConfig
 from ..vectors_msa_fmf import WordVectors
 from ..words_msa_fmf import MAX_WORD_PIECES, split_words
-from .cache import cached, digest
+from .cache import cached, digest, stamp
 from .recipe import Recipe, expand
 from .tokenizers import CONTINUES, word_normalizer, word_tokenizer
 from .vector_files import read_entries
@@ -39,9 +39,7 @@ def build_vectors(
         (recipe.domain_vectors, config.domain_vector_size),
     ]
     files = [(Path(expand(name)) if name else None, size) for name, size in kinds if size]
-    stamps = [
-        (file and (file.resolve(), file.stat().st_size, file.stat().st_mtime), size) for file, size in files
-    ]
+    stamps = [(file and stamp(file), size) for file, size in files]
     key = digest(texts, stamps, recipe.vocabulary_size, recipe.lowercase, config.ngram_buckets)
     path = cached(f"vectors/{key}.safetensors", partial(_write_tables, recipe, config, texts, files))
     with safe_open(path, "pt") as stored:
@@ -55,6 +53,8 @@ def _write_tables(
     normalize = cache(word_normalizer(recipe.lowercase).normalize_str)
     sentences = [" ".join(map(normalize, split_words(text))) for text in texts]
     counts = Counter(word for sentence in sentences for word in sentence.split())
+    if max(counts.values()) < _LEAST_COUNT:
+        raise ValueError("there is too little text to build a vocabulary from: no word occurs twice")
     words = _vocabulary(counts, [file for file, _ in files if file], normalize, recipe.vocabulary_size)
     characters = sorted({character for word in [*words, *counts] for character in word})
     tokenizer = word_tokenizer(words, characters, recipe.lowercase)

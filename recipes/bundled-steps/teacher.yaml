@@ -4,4 +4,4 @@ encoder_layers: [-4, -3, -2, -1]
 train: [14l, 14r]
 exclude: [14l:test, 14r:test, mams:validation]
 learning_rate: 5e-5
-num_train_epochs: 3
+num_train_epochs: 4
