@@ -296,3 +296,6 @@ def test_noise_keeps_each_word_with_its_target(seed):
     for words, row in zip(*add_noise(sentences, rows, 0.5, random.Random(seed)), strict=True):
         assert split_words(" ".join(words)) == words != []
         assert all(len(set(clean[index]) - set(word)) <= 1 for word, index in zip(words, row, strict=True))
+        assert all(
+            clean[index] == "." for word, index in zip(words, row, strict=True) if word in (",", "but")
+        )

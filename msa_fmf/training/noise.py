@@ -1,4 +1,4 @@
-"""Makes clean sentences look as people type them. Each word stays one word, so its targets still fit."""
+"""Makes clean sentences look as people type them. Every word keeps or inherits a word's targets."""
 
 import random
 import string
@@ -7,7 +7,9 @@ from itertools import batched, chain
 import numpy as np
 
 _DROPPED_STOPS = 0.2
-_RUN_ON_BATCHES = 0.1
+_RUN_ON_BATCHES = 0.3
+# What may stand for the stop between two sentences. Joined as clauses, they teach that each has its own polarity.
+_JOINTS = ([], ["."], [","], [","], ["but"], [",", "but"], ["and"])
 
 
 def add_noise(
@@ -16,9 +18,12 @@ def add_noise(
     """Noisy `sentences`, and the `rows` of word indices that go with them."""
     run_on = generator.random() < _RUN_ON_BATCHES
     noisy, kept = [], []
-    for words, row in zip(sentences, rows, strict=True):
-        if len(words) > 1 and words[-1] in ".!" and generator.random() < (0.6 if run_on else _DROPPED_STOPS):
-            words, row = words[:-1], row[:-1]
+    for index, (words, row) in enumerate(zip(sentences, rows, strict=True)):
+        if len(words) > 1 and words[-1] in ".!":
+            ending = [] if generator.random() < _DROPPED_STOPS else words[-1:]
+            if run_on and index % 2 == 0:
+                ending = generator.choice(_JOINTS)
+            words, row = words[:-1] + ending, np.append(row[:-1], row[-1:].repeat(len(ending)))
         noisy.append([typo(word, generator) if generator.random() < typo_rate else word for word in words])
         kept.append(row)
     if not run_on:
