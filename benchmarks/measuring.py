@@ -18,12 +18,13 @@ def seconds(job: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def run_python(arguments: Sequence[object]) -> dict[str, float]:
+def run_python(arguments: Sequence[object], **variables: str) -> dict[str, float]:
     """The time and peak memory of a new Python process, whose standard output is dropped."""
     command = [sys.executable, *map(str, arguments)]
     quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
     began = time.perf_counter()
-    _, status, usage = os.wait4(os.posix_spawn(command[0], command, os.environ, file_actions=quiet), 0)
+    process = os.posix_spawn(command[0], command, os.environ | variables, file_actions=quiet)
+    _, status, usage = os.wait4(process, 0)
     if status:
         raise SystemExit(f"{command} failed")
     return {

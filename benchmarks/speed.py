@@ -7,6 +7,7 @@ import argparse
 import random
 from collections.abc import Callable
 from functools import partial
+from itertools import batched
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,8 +16,10 @@ import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer, pipeline
 
 import msa_fmf
+from msa_fmf.inference_msa_fmf import fastest_dtype
 from msa_fmf.modeling_msa_fmf import MsaFmfModel
 from msa_fmf.pipeline_msa_fmf import AspectExtractionPipeline
+from msa_fmf.scoring import span_scores
 from msa_fmf.training.recipe import Recipe
 from msa_fmf.training.start import starting_point
 
@@ -24,6 +27,8 @@ from .measuring import run_python, save, seconds
 
 ENCODER = "FacebookAI/roberta-base"
 SLOW_TEXTS, SINGLE_TEXTS, FAST_TEXTS = 640, 100, 100_000
+COMPARED_TEXTS, TRAINING_STEPS, TRAINING_BATCH = 20_000, 8, 16
+AVX2_ONLY = {"ONEDNN_MAX_CPU_ISA": "AVX2", "MKL_ENABLE_INSTRUCTIONS": "AVX2", "ATEN_CPU_CAPABILITY": "avx2"}
 
 REMOTE_CODE = """
 import sys, time, pathlib
@@ -76,8 +81,8 @@ def encoder_pipeline() -> AspectExtractionPipeline:
     return AspectExtractionPipeline(*starting_point(Recipe.from_settings(settings), [], {}, MsaFmfModel))
 
 
-def time_processes(texts: list[str], folder: Path) -> tuple[dict[str, Any], float]:
-    """Whole commands, start-up included, and the rate of the pipeline from remote code."""
+def time_processes(texts: list[str], folder: Path) -> tuple[dict[str, Any], dict[str, float]]:
+    """Whole commands, start-up included, and the rates of the pipeline from remote code."""
     command = ["-m", "msa_fmf"]
     runs = {"help": run_python([*command, "--help"])}
     runs["first_result"] = run_python([*command, "extract", "--text", texts[0]])
@@ -86,8 +91,41 @@ def time_processes(texts: list[str], folder: Path) -> tuple[dict[str, Any], floa
         source.write_text("\n".join(texts[:rows]), encoding="utf-8")
         runs[f"{rows}_rows"] = run_python([*command, "extract", source, "--output", folder / f"{rows}.jsonl"])
     msa_fmf.load().save_pretrained(folder / "model")
-    run_python(["-c", REMOTE_CODE, folder / "model", source, folder / "rate"])
-    return runs, float((folder / "rate").read_text())
+    rates = {}
+    for name, variables in (("remote_code", {}), ("remote_code_on_avx2", AVX2_ONLY)):
+        run_python(["-c", REMOTE_CODE, folder / "model", source, folder / "rate"], **variables)
+        rates[name] = float((folder / "rate").read_text())
+    return runs, rates
+
+
+def changed_terms(texts: list[str]) -> dict[str, float]:
+    """What the fast path changes: 1 - F1 against fp32, and against the same texts in other batches."""
+    fast, plain = msa_fmf.load(), msa_fmf.load(dtype=torch.float32)
+    found, exact = fast(texts), plain(texts)
+    pairs = {
+        "by_precision": (found, exact),
+        "by_batch": (found, fast(texts, batch_size=7)),
+        "by_batch_in_fp32": (exact, plain(texts, batch_size=7)),
+    }
+    return {name: round(1 - span_scores(*pair)["f1"], 5) for name, pair in pairs.items()}
+
+
+def training_rate(extract: Any, texts: list[str]) -> float:
+    """Texts a second through forward, backward and AdamW, in the precision that training picks."""
+    model = extract.model.train().requires_grad_()
+    optimizer = torch.optim.AdamW(model.parameters(), fused=True)
+    mixed = fastest_dtype(model.device) == torch.bfloat16
+
+    def train(texts: list[str]) -> None:
+        for batch in batched(texts, TRAINING_BATCH, strict=False):
+            inputs = extract.tokenizer(list(batch), padding=True, return_tensors="pt")
+            with torch.autocast("cpu", enabled=mixed):
+                loss = model(**inputs, labels=torch.zeros_like(inputs["input_ids"])).loss
+            loss.backward()
+            optimizer.step()
+            optimizer.zero_grad()
+
+    return rate(train, texts[: TRAINING_STEPS * TRAINING_BATCH])
 
 
 def main() -> None:
@@ -103,7 +141,7 @@ def main() -> None:
     rates = {
         "list": rate(extract, texts[:FAST_TEXTS]),
         "command": len(texts) / processes[f"{len(texts)}_rows"]["seconds"],
-        "remote_code": remote_code,
+        **remote_code,
         "encoder_with_crf": rate(encoder_pipeline(), texts[:SLOW_TEXTS]),
         "one_at_a_time": rate(one_at_a_time(msa_fmf.load()), texts[: 30 * SINGLE_TEXTS]),
     }
@@ -116,6 +154,11 @@ def main() -> None:
             name: round(value / baseline.get(name, baseline["batched"]), 2) for name, value in rates.items()
         },
         "processes": processes,
+        "share_of_terms_changed": changed_terms(texts[:COMPARED_TEXTS]),
+        "training_texts_a_second": {
+            "stock": round(training_rate(stock_pipeline(torch.float32), texts), 1),
+            "encoder_with_crf": round(training_rate(encoder_pipeline(), texts), 1),
+        },
         "seconds_for_one_text_of_characters": {
             size: round(seconds(partial(extract, joined[:size])), 3) for size in (10_000, 100_000, 1_000_000)
         },

@@ -53,14 +53,14 @@ def read_data(recipe: Recipe, choose: Chooser) -> Data:
         rows = _labelled(recipe, name, "train")
         readable = [row for row in rows if row["text"].strip()]
         data.counts["empty rows skipped"] += len(rows) - len(readable)
-        data.train[name] = sorted(readable, key=lambda row: _key(row["text"]))
+        data.train[name] = sorted(readable, key=lambda row: text_key(row["text"]))
         if not recipe.development:
-            distinct = {key: row for row in data.train[name] if (key := _key(row["text"])) not in scored}
+            distinct = {key: row for row in data.train[name] if (key := text_key(row["text"])) not in scored}
             size = min(recipe.holdout, -(-min(len(distinct), recipe.train_size or len(distinct)) // 10))
             data.development[name] = list(distinct.values())[:size]
     scored |= _keys(pooled(data.development))
     for name, rows in data.train.items():
-        kept = [row for row in rows if _key(row["text"]) not in scored]
+        kept = [row for row in rows if text_key(row["text"]) not in scored]
         data.counts["rows kept out of training, for development or tests"] += len(rows) - len(kept)
         data.train[name] = kept[
             : recipe.train_size and recipe.train_size - len(data.development.get(name, []))
@@ -78,7 +78,7 @@ def _read_unlabelled(recipe: Recipe, data: Data, barred: set[bytes], choose: Cho
     sampled: set[str] = set()
     for source in recipe.unlabelled:
         name = Path(source.file).name
-        by_key = {key: text for text in _texts(recipe, source) if (key := _key(text)) not in barred}
+        by_key = {key: text for text in _texts(recipe, source) if (key := text_key(text)) not in barred}
         keys = sorted(by_key)
         for held_back, (every, most) in ((data.checks, _CHECKS), (data.unseen, _UNSEEN)):
             if name not in held_back:
@@ -106,10 +106,10 @@ def _texts(recipe: Recipe, source: TextSource) -> Iterable[str]:
 
 
 def _keys(rows: Iterable[Row]) -> set[bytes]:
-    return {_key(row["text"]) for row in rows}
+    return {text_key(row["text"]) for row in rows}
 
 
-def _key(text: str) -> bytes:
+def text_key(text: str) -> bytes:
     """The same for copies of a text that differ in case, spacing or punctuation.
 
     Sorting by it is a shuffle that no seed changes, so a teacher and its student hold back the same rows.

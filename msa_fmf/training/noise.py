@@ -8,7 +8,7 @@ import numpy as np
 
 _DROPPED_STOPS = 0.2
 _RUN_ON_BATCHES = 0.3
-# What may stand for the stop between two sentences. Joined as clauses, they teach that each has its own polarity.
+# What stands between two run-on sentences. As clauses, they teach that each has its own polarity.
 _JOINTS = ([], ["."], [","], [","], ["but"], [",", "but"], ["and"])
 
 
