@@ -9,7 +9,7 @@ import numpy as np
 _DROPPED_STOPS = 0.2
 _RUN_ON_BATCHES = 0.3
 # What stands between two run-on sentences. As clauses, they teach that each has its own polarity.
-_JOINTS = ([], ["."], [","], [","], ["but"], [",", "but"], ["and"])
+_JOINTS = ("", ".", ",", ",", "but", ", but", "and")
 
 
 def add_noise(
@@ -22,7 +22,7 @@ def add_noise(
         if len(words) > 1 and words[-1] in ".!":
             ending = [] if generator.random() < _DROPPED_STOPS else words[-1:]
             if run_on and index % 2 == 0:
-                ending = generator.choice(_JOINTS)
+                ending = generator.choice(_JOINTS).split()
             words, row = words[:-1] + ending, np.append(row[:-1], row[-1:].repeat(len(ending)))
         noisy.append([typo(word, generator) if generator.random() < typo_rate else word for word in words])
         kept.append(row)
