@@ -53,8 +53,6 @@ def _write_tables(
     normalize = cache(word_normalizer(recipe.lowercase).normalize_str)
     sentences = [" ".join(map(normalize, split_words(text))) for text in texts]
     counts = Counter(word for sentence in sentences for word in sentence.split())
-    if max(counts.values()) < _LEAST_COUNT:
-        raise ValueError("there is too little text to build a vocabulary from: no word occurs twice")
     words = _vocabulary(counts, [file for file, _ in files if file], normalize, recipe.vocabulary_size)
     characters = sorted({character for word in [*words, *counts] for character in word})
     tokenizer = word_tokenizer(words, characters, recipe.lowercase)
@@ -65,7 +63,7 @@ def _write_tables(
     word_tables, ngram_tables = [], []
     for file, size in files:
         table, known = _look_up(
-            file or _fasttext_vectors(sentences, counts.total(), size), pieces, normalize, size
+            file or _fasttext_vectors(sentences, counts, size), pieces, normalize, size
         )
         fit = Ridge(0.01, fit_intercept=False, solver="sparse_cg", max_iter=12)
         ngram_tables.append(fit.fit(ngrams[known], table[known]).coef_.reshape(size, -1).T)
@@ -115,7 +113,11 @@ def _look_up(
     return table, known
 
 
-def _fasttext_vectors(sentences: list[str], word_count: int, size: int) -> Path:
+def _fasttext_vectors(sentences: list[str], counts: Counter[str], size: int) -> Path:
+    if max(counts.values()) < _LEAST_COUNT:
+        raise ValueError("there is too little text to train word vectors on: no word occurs twice")
+    word_count = counts.total()
+
     def train(path: Path) -> None:
         with TemporaryDirectory() as folder:
             corpus = Path(folder, "corpus.txt")
@@ -126,9 +128,7 @@ def _fasttext_vectors(sentences: list[str], word_count: int, size: int) -> Path:
                 epoch=int(np.clip(_FASTTEXT_WORDS // word_count, *_FASTTEXT_PASSES)),
                 minCount=_LEAST_COUNT,
                 bucket=min(200_000, word_count),
-                t=max(
-                    1e-4, 100 / word_count
-                ),  # or in a small text nearly every word is skipped as too frequent
+                t=max(1e-4, 100 / word_count),  # or a small text's words are all skipped as too frequent
                 thread=1,  # several would give other vectors each time
                 verbose=0,
             ).save_model(str(path))
