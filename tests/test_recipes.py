@@ -97,6 +97,7 @@ def test_a_missing_variable_is_named(monkeypatch):
 def test_few_rows_get_enough_steps_unless_the_length_is_given():
     recipe = Recipe.from_settings({"train": "a", "encoder": "e"})
     assert default_settings(recipe, ["Nice."] * 50)["max_steps"] == 100
+    assert not default_settings(recipe, ["Nice."] * 50)["load_best_model_at_end"]
     assert "max_steps" not in default_settings(recipe, ["Nice."] * 3000)
     assert "max_steps" not in default_settings(recipe, ["A whole review goes on and on. " * 100] * 50)
     one_epoch = Recipe.from_settings({"train": "a", "num_train_epochs": 1})

@@ -3,6 +3,8 @@
 import argparse
 from typing import Any
 
+_ENOUGH_TEXTS = 50
+
 SETTINGS_HELP = (
     "Any setting of a recipe, of the model's config or of transformers' TrainingArguments is also a flag, "
     "such as --seed 1, --head crf or --push_to_hub. The manual's page on training lists them."
@@ -34,5 +36,8 @@ def train_and_report(settings: dict[str, Any]) -> None:
     from ..training.run import train
 
     for score in train(settings)["scores"]:
-        print(f"{score['data']}, {score['split']}: F1 {100 * score['f1']:.1f}")
+        caveat = ", which is too few to judge by" if score["texts"] < _ENOUGH_TEXTS else ""
+        print(
+            f"{score['data']}, {score['split']}: F1 {100 * score['f1']:.1f} on {score['texts']} texts{caveat}"
+        )
     print(f"The checkpoint and its card are in {settings['output_dir']}")

@@ -46,6 +46,7 @@ _CHARACTERS_IN_A_SENTENCE = 80
 # A few epochs over a few rows are too few steps to learn in.
 _SHORT_RUN: dict[str, Any] = {
     "max_steps": 100,
+    "load_best_model_at_end": False,  # a handful of development rows would choose at random
     **dict.fromkeys(["eval_strategy", "save_strategy", "logging_strategy"], "steps"),
     **dict.fromkeys(["eval_steps", "save_steps", "logging_steps"], 0.2),
 }

@@ -62,9 +62,7 @@ def _write_tables(
 
     word_tables, ngram_tables = [], []
     for file, size in files:
-        table, known = _look_up(
-            file or _fasttext_vectors(sentences, counts, size), pieces, normalize, size
-        )
+        table, known = _look_up(file or _fasttext_vectors(sentences, counts, size), pieces, normalize, size)
         fit = Ridge(0.01, fit_intercept=False, solver="sparse_cg", max_iter=12)
         ngram_tables.append(fit.fit(ngrams[known], table[known]).coef_.reshape(size, -1).T)
         word_tables.append(np.where(known[:, None], table, ngrams @ ngram_tables[-1]))
