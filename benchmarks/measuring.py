@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -10,6 +11,13 @@ from pathlib import Path
 from typing import Any
 
 RESULTS = Path(__file__).with_name("results")
+
+_MEASURE = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def seconds(job: Callable[[], object]) -> float:
@@ -20,16 +28,13 @@ def seconds(job: Callable[[], object]) -> float:
 
 def run_python(arguments: Sequence[object], **variables: str) -> dict[str, float]:
     """The time and peak memory of a new Python process, whose standard output is dropped."""
-    command = [sys.executable, *map(str, arguments)]
-    quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-    began = time.perf_counter()
-    process = os.posix_spawn(command[0], command, os.environ | variables, file_actions=quiet)
-    _, status, usage = os.wait4(process, 0)
-    if status:
-        raise SystemExit(f"{command} failed")
+    # A child's peak memory starts from its parent's, so a small process stands in between.
+    command = [sys.executable, "-c", _MEASURE, sys.executable, *map(str, arguments)]
+    done = subprocess.run(command, env=os.environ | variables, stdout=subprocess.PIPE, check=True)
+    took, peak = map(float, done.stdout.split())
     return {
-        "seconds": round(time.perf_counter() - began, 2),
-        "peak_megabytes": round(usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)),
+        "seconds": round(took, 2),
+        "peak_megabytes": round(peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)),
     }
 
 

@@ -134,7 +134,6 @@ def main() -> None:
     lines = {line for file in parser.parse_args().files for line in file.read_text("utf-8").splitlines()}
     texts = random.Random(0).sample(sorted(lines), min(len(lines), 1_000_000))
 
-    # First, while this process is small: a child's peak memory starts from its parent's.
     with TemporaryDirectory() as folder:
         processes, remote_code = time_processes(texts, Path(folder))
     baseline, extract = time_baseline(texts), msa_fmf.load(progress=False)
