@@ -100,7 +100,7 @@ def _scores(extract: AspectExtractionPipeline, data: Data) -> list[dict[str, Any
     return [
         {
             "data": corpus.title if (corpus := corpus_of(name)) else Path(name).name,
-            "split": split,
+            "split": (corpus and name.partition(":")[2]) or split,
             "texts": len(rows),
             **evaluate_pipeline(extract, rows),
         }
