@@ -6,9 +6,11 @@ from typing import Any, ClassVar
 from transformers import AutoConfig, PreTrainedConfig
 from transformers.configuration_utils import SubConfigSpec
 
+from .spans_msa_fmf import POLARITIES, TAGS
+
+__all__ = ["FEATURES", "FORMAT_VERSION", "PAPER_VARIANTS", "POLARITIES", "TAGS", "MsaFmfConfig"]
+
 FORMAT_VERSION = 1
-TAGS = ("O", "B-ASP", "I-ASP")
-POLARITIES = ("positive", "negative", "neutral")
 FEATURES = ("vectors", "lower_layers", "last_layer", "attention")
 
 # The rows of Table 1 in Chen et al. 2022: `MsaFmfConfig(**PAPER_VARIANTS["w/o SA"])`.

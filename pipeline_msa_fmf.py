@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from contextlib import suppress
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,24 +11,17 @@ from typing import Any
 import numpy as np
 import torch
 from huggingface_hub import HfApi
-from tqdm.auto import tqdm
 from transformers import Pipeline
 from transformers.utils import cached_file
 
-from .configuration_msa_fmf import POLARITIES, TAGS
-from .inference_msa_fmf import Runner
-from .spans_msa_fmf import find_terms, log_odds, mean_over_terms, softmax, words_touched
+from .batches_msa_fmf import Runner, chunks
+from .inference_msa_fmf import TorchRunner
+from .spans_msa_fmf import Aspect, add_polarity, find_aspects, words_touched
 from .texts_msa_fmf import as_text, find_text_column
 from .words_msa_fmf import Words
 
-Aspect = dict[str, Any]
-
 # What a checkpoint learned from. Models that are built on it inherit its terms of use from here.
 RECORD = "training.json"
-
-# Enough text at a time to fill batches of equal length, and little enough to keep memory flat.
-_CHUNK_CHARACTERS = 600_000
-_CHUNK_TEXTS = 8192
 
 _DTYPES = {"auto": None, "float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
 
@@ -81,9 +74,17 @@ class AspectExtractionPipeline(Pipeline):
         forward, finish = {**self._forward_params, **forward}, {**self._postprocess_params, **finish}
         progress = forward.pop("progress", None)
         forward.setdefault("batch_size", self._batch_size)
+        if spans is not None and not self.model.config.polarity:
+            raise ValueError(
+                "this checkpoint has no polarity head, so it has nothing to say about given spans"
+            )
         if isinstance(inputs, str):
-            given = None if spans is None else [spans]
-            return self._run([as_text(inputs, "input")], given, forward, finish)[0]
+            output = self._forward(self.preprocess([as_text(inputs, "input")]), **forward)
+            return (
+                self.postprocess(output, **finish)
+                if spans is None
+                else self._judge_spans(output, iter([spans]))
+            )[0]
         texts = _texts_of(inputs, text_column)
         results = self._stream(texts, spans, progress, forward, finish)
         return list(results) if isinstance(texts, Sized) else results
@@ -113,22 +114,11 @@ class AspectExtractionPipeline(Pipeline):
             texts, spans = list(texts), list(spans)
             if len(texts) != len(spans):
                 raise ValueError(f"there are {len(texts)} texts and {len(spans)} lists of spans")
-        total = len(texts) if isinstance(texts, Sized) else None
-        hidden = None if progress is None else not progress
-        with tqdm(total=total, unit=" texts", delay=1, leave=False, disable=hidden) as bar:
-            for first, chunk in _chunks(texts):
-                yield from self._run(chunk, spans and spans[first : first + len(chunk)], forward, finish)
-                bar.update(len(chunk))
-
-    def _run(
-        self, texts: list[str], spans: Any, forward: dict[str, Any], finish: dict[str, Any]
-    ) -> list[list[Aspect]]:
-        if spans is not None and not self.model.config.polarity:
-            raise ValueError(
-                "this checkpoint has no polarity head, so it has nothing to say about given spans"
+            spans = iter(spans)
+        for output in self.runner.over(map(self.preprocess, chunks(texts, progress)), **forward):
+            yield from (
+                self.postprocess(output, **finish) if spans is None else self._judge_spans(output, spans)
             )
-        output = self._forward(self.preprocess(texts), **forward)
-        return self.postprocess(output, **finish) if spans is None else self._judge_spans(output, spans)
 
     @property
     def runner(self) -> Runner:
@@ -141,8 +131,11 @@ class AspectExtractionPipeline(Pipeline):
             classifier.bias.tolist(),
         )
         if self._runner is None or self._runner[0] != state:
-            self._runner = state, Runner(self.model, self.tokenizer, self._dtype)
+            self._runner = state, self._new_runner()
         return self._runner[1]
+
+    def _new_runner(self) -> Runner:
+        return TorchRunner(self.model, self.tokenizer, self._dtype)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_runner": None}
@@ -154,48 +147,24 @@ class AspectExtractionPipeline(Pipeline):
         return words, self.runner(words, batch_size)
 
     def postprocess(self, output: tuple[Words, np.ndarray], min_score: float = 0) -> list[list[Aspect]]:  # type: ignore[override]
-        words, logits = output
-        first, end, raw_scores = find_terms(words, logits[:, : len(TAGS)])
-        slope, intercept = self.model.config.score_calibration
-        scores = (1 / (1 + np.exp(-slope * log_odds(raw_scores) - intercept))).round(4)
-        first, end, scores = (values[scores >= min_score] for values in (first, end, scores))
-        owners = words.text_bounds.searchsorted(first, "right") - 1
-        columns = (owners, words.starts[first], words.ends[end - 1], scores)
-        aspects = [
-            {"term": words.texts[owner][start:stop], "start": start, "end": stop, "score": score}
-            for owner, start, stop, score in zip(*(column.tolist() for column in columns), strict=True)
-        ]
-        if self.model.config.polarity:
-            self._add_polarity(aspects, logits, first, end)
-        return [
-            aspects[start:stop] for start, stop in pairwise(first.searchsorted(words.text_bounds).tolist())
-        ]
+        return find_aspects(*output, self.model.config, min_score)
 
-    def _judge_spans(self, output: tuple[Words, np.ndarray], spans: Sequence[Any]) -> list[list[Aspect]]:
+    def _judge_spans(self, output: tuple[Words, np.ndarray], spans: Iterator[Any]) -> list[list[Aspect]]:
+        """Takes one list of spans for each text."""
         words, logits = output
         results: list[list[Aspect]] = [[] for _ in words.texts]
         touched = []
         for index, text in enumerate(words.texts):
-            for span in spans[index]:
+            for span in next(spans):
                 start, stop = map(int, (span["start"], span["end"]) if isinstance(span, Mapping) else span)
                 touched.append(words_touched(words, index, start, stop))
                 if not 0 <= start < stop <= len(text) or touched[-1][0] >= touched[-1][1]:
                     raise ValueError(f"the span {start}:{stop} is blank or outside its text, {text!r:.60}")
                 results[index].append({"term": text[start:stop], "start": start, "end": stop})
         first, end = np.array(touched, dtype=int).reshape(-1, 2).T
-        self._add_polarity([aspect for aspects in results for aspect in aspects], logits, first, end)
+        aspects = [aspect for aspects in results for aspect in aspects]
+        add_polarity(aspects, logits, first, end, self.model.config.polarity_temperature)
         return results
-
-    def _add_polarity(
-        self, aspects: list[Aspect], logits: np.ndarray, first: np.ndarray, end: np.ndarray
-    ) -> None:
-        shares = softmax(
-            mean_over_terms(logits[:, len(TAGS) :], first, end) / self.model.config.polarity_temperature
-        )
-        for aspect, best, score in zip(
-            aspects, shares.argmax(1).tolist(), shares.max(1).round(4).tolist(), strict=True
-        ):
-            aspect["polarity"], aspect["polarity_score"] = POLARITIES[best], score
 
     @property
     def card(self) -> str:
@@ -246,17 +215,3 @@ def _texts_of(inputs: Any, text_column: str | None) -> Iterable[Any]:
         return inputs
     sample = {name: list(islice(inputs[name], 200)) for name in columns}
     return inputs[find_text_column(sample, text_column)]
-
-
-def _chunks(values: Iterable[Any]) -> Iterator[tuple[int, list[str]]]:
-    """Runs of texts, each with the index of its first."""
-    chunk: list[str] = []
-    first = characters = 0
-    for index, value in enumerate(values):
-        chunk.append(text := as_text(value, f"input {index}"))
-        characters += len(text)
-        if characters >= _CHUNK_CHARACTERS or len(chunk) == _CHUNK_TEXTS:
-            yield first, chunk
-            chunk, first, characters = [], index + 1, 0
-    if chunk:
-        yield first, chunk

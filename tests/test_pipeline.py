@@ -10,7 +10,7 @@ import torch
 from datasets import Dataset
 
 import msa_fmf
-from msa_fmf.inference_msa_fmf import usable_cores
+from msa_fmf.batches_msa_fmf import usable_cores
 from msa_fmf.pipeline_msa_fmf import AspectExtractionPipeline
 from msa_fmf.texts_msa_fmf import MAX_TEXT_LENGTH
 
@@ -65,7 +65,7 @@ def test_an_endless_iterator_is_read_lazily(extract):
 
 
 def test_spans_stay_with_their_texts_across_chunks(extract, monkeypatch):
-    monkeypatch.setattr("msa_fmf.pipeline_msa_fmf._CHUNK_TEXTS", 2)
+    monkeypatch.setattr("msa_fmf.batches_msa_fmf._CHUNK_TEXTS", 2)
     results = extract(TEXTS, spans=[[(4, 7)], [], [{"start": 16, "end": 28}]])
     assert terms(results) == terms(extract(TEXTS, batch_size=1)) == TERMS
     assert [results[0][0]["polarity"], results[2][0]["polarity"]] == ["negative", "positive"]
@@ -138,9 +138,8 @@ def test_it_can_be_sent_to_another_process_and_shared_by_threads(extract):
         ({"cpu/cpu.cfs_quota_us": "300000", "cpu/cpu.cfs_period_us": "100000"}, 3),
     ],
 )
-def test_a_containers_quota_limits_the_cores(tmp_path, monkeypatch, files, cores):
-    monkeypatch.setattr(torch, "get_num_threads", lambda: 8)
+def test_a_containers_quota_limits_the_cores(tmp_path, files, cores):
     (tmp_path / "cpu").mkdir()
     for name, content in files.items():
         (tmp_path / name).write_text(content + "\n")
-    assert usable_cores(tmp_path) == cores
+    assert usable_cores(8, tmp_path) == cores

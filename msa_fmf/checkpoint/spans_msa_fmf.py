@@ -1,14 +1,18 @@
-"""Character spans to the words' tags, and the words' logits back to spans."""
+"""Character spans to the words' tags, and the words' logits back to spans and aspects."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from .configuration_msa_fmf import POLARITIES
 from .words_msa_fmf import Words, ranges
 
+Aspect = dict[str, Any]
+
+TAGS = ("O", "B-ASP", "I-ASP")
+POLARITIES = ("positive", "negative", "neutral")
 OUTSIDE, BEGIN, INSIDE = range(3)
 IGNORED = -100
 
@@ -53,6 +57,33 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     columns = np.ascontiguousarray(logits.T)
     weights = np.exp(columns - columns.max(0))
     return (weights / weights.sum(0)).T
+
+
+def find_aspects(words: Words, logits: np.ndarray, config: Any, min_score: float = 0) -> list[list[Aspect]]:
+    """Each text's aspects, with scores that are calibrated as `config` says."""
+    first, end, raw_scores = find_terms(words, logits[:, : len(TAGS)])
+    slope, intercept = config.score_calibration
+    scores = (1 / (1 + np.exp(-slope * log_odds(raw_scores) - intercept))).round(4)
+    first, end, scores = (values[scores >= min_score] for values in (first, end, scores))
+    owners = words.text_bounds.searchsorted(first, "right") - 1
+    columns = (owners, words.starts[first], words.ends[end - 1], scores)
+    aspects = [
+        {"term": words.texts[owner][start:stop], "start": start, "end": stop, "score": score}
+        for owner, start, stop, score in zip(*(column.tolist() for column in columns), strict=True)
+    ]
+    if config.polarity:
+        add_polarity(aspects, logits, first, end, config.polarity_temperature)
+    return [aspects[start:stop] for start, stop in pairwise(first.searchsorted(words.text_bounds).tolist())]
+
+
+def add_polarity(
+    aspects: list[Aspect], logits: np.ndarray, first: np.ndarray, end: np.ndarray, temperature: float
+) -> None:
+    shares = softmax(mean_over_terms(logits[:, len(TAGS) :], first, end) / temperature)
+    for aspect, best, score in zip(
+        aspects, shares.argmax(1).tolist(), shares.max(1).round(4).tolist(), strict=True
+    ):
+        aspect["polarity"], aspect["polarity_score"] = POLARITIES[best], score
 
 
 def find_terms(words: Words, tag_logits: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -1,0 +1,1 @@
+../batches_msa_fmf.py
