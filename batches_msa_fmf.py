@@ -4,7 +4,6 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import AbstractContextManager, suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,19 +15,10 @@ from .texts_msa_fmf import as_text
 from .words_msa_fmf import Words, WordSplitter
 
 Map = Callable[..., Iterable[Any]]
-Answers = tuple[np.ndarray, np.ndarray]  # the indices of some words, and their logits
 
 # Enough text at a time to fill batches of equal length, and little enough to keep memory flat.
 _CHUNK_CHARACTERS = 600_000
 _CHUNK_TEXTS = 8192
-
-# Time steps in a batch: on a CPU, as many as stay in its cache.
-_BATCH_STEPS = {
-    ("bilstm", "cpu"): 2048,
-    ("encoder", "cpu"): 1024,
-    ("bilstm", "gpu"): 65536,
-    ("encoder", "gpu"): 16384,
-}
 
 
 def chunks(values: Iterable[Any], progress: bool | None) -> Iterator[list[str]]:
@@ -62,11 +52,12 @@ def usable_cores(threads: int, cgroup: Path = Path("/sys/fs/cgroup")) -> int:
 class Runner(ABC):
     """Gives the logits of every word in some `Words`. A subclass supplies the network and its threads."""
 
-    def __init__(self, config: Any, tokenizer: Any, piece_roles: np.ndarray, on_cpu: bool) -> None:
+    def __init__(self, config: Any, tokenizer: Any, piece_roles: np.ndarray, batch_steps: int) -> None:
+        """`batch_steps` is the time steps in a batch: words for a BiLSTM, and pieces for an encoder."""
         self.splitter = WordSplitter(tokenizer, piece_roles, config.window)
         self._classes = len(TAGS) + len(POLARITIES) * config.polarity
         self._steps_are_words = config.backbone == "bilstm"
-        self._batch_steps = _BATCH_STEPS[config.backbone, "cpu" if on_cpu else "gpu"]
+        self._batch_steps = batch_steps
 
     @abstractmethod
     def _word_logits(self, input_ids: np.ndarray, attention_mask: np.ndarray) -> np.ndarray:
@@ -77,34 +68,37 @@ class Runner(ABC):
         """A `map` that gives each core batches of its own, which beats sharing each small kernel."""
 
     def __call__(self, words: Words, batch_size: int | None = None) -> np.ndarray:
-        batches = list(self._batches(words, batch_size))
+        batches = self._batches(words, batch_size)
         with self._streams(len(batches)) as map_:
-            return self._join(words, map_(partial(self._answer, words), batches))
+            return self._join(words, batches, self._start(words, batches, map_))
 
     def over(self, chunks: Iterable[Words], batch_size: int | None) -> Iterator[tuple[Words, np.ndarray]]:
         """Each chunk with its logits."""
         return ((words, self(words, batch_size)) for words in chunks)
 
-    def _batches(self, words: Words, batch_size: int | None) -> Iterator[np.ndarray]:
+    def _batches(self, words: Words, batch_size: int | None) -> list[np.ndarray]:
+        """The windows of each batch."""
         windows = self.splitter.windows(words)
+        if len(windows) == 1:
+            return [windows]
         first, end = windows[:, 0], windows[:, 3]
         steps = end - first if self._steps_are_words else words.piece_bounds[end] - words.piece_bounds[first]
         order = np.argsort(-steps, kind="stable")
-        done = 0
+        batches, done = [], 0
         while done < len(order):
             size = batch_size or max(1, self._batch_steps // int(steps[order[done]]))
-            yield windows[order[done : done + size]]
+            batches.append(windows[order[done : done + size]])
             done += size
+        return batches
 
-    def _answer(self, words: Words, windows: np.ndarray) -> Answers:
-        read_from, answer_from, answer_to, read_to = windows.T
-        logits = self._word_logits(*self.splitter.inputs(words, read_from, read_to))
-        read = read_from[:, None] + np.arange(logits.shape[1])
-        answered = (answer_from[:, None] <= read) & (read < answer_to[:, None])
-        return read[answered], logits[answered]
+    def _start(self, words: Words, batches: list[np.ndarray], map_: Map) -> Iterable[np.ndarray]:
+        inputs = (self.splitter.inputs(words, windows[:, 0], windows[:, 3]) for windows in batches)
+        return map_(lambda batch: self._word_logits(*batch), inputs)
 
-    def _join(self, words: Words, answers: Iterable[Answers]) -> np.ndarray:
+    def _join(self, words: Words, batches: list[np.ndarray], outputs: Iterable[np.ndarray]) -> np.ndarray:
         logits = np.empty((len(words), self._classes), dtype=np.float32)
-        for indices, found in answers:
-            logits[indices] = found
+        for windows, output in zip(batches, outputs, strict=True):
+            read = windows[:, :1] + np.arange(output.shape[1])
+            answered = (windows[:, 1:2] <= read) & (read < windows[:, 2:3])
+            logits[read[answered]] = output[answered]
         return logits

@@ -28,6 +28,6 @@ def load(
     """
     # Imported here, because torch takes seconds and `msa-fmf --help` should not wait for it.
     from .checkpoints import open_checkpoint
-    from .pipeline_msa_fmf import AspectExtractionPipeline
+    from .fast.pipeline import FastPipeline
 
-    return AspectExtractionPipeline(*open_checkpoint(checkpoint or BUNDLED_CHECKPOINT, revision), **options)
+    return FastPipeline(*open_checkpoint(checkpoint or BUNDLED_CHECKPOINT, revision), **options)

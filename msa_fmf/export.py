@@ -11,12 +11,14 @@ import numpy as np
 import torch
 
 from . import load
+from .fast.runtime import onnxruntime
 from .inference_msa_fmf import inference_form
 
-_INPUTS = ["input_ids", "attention_mask"]
-# The first batch is traced. It has padding and an unknown word, so that no branch for them is left out.
+INPUTS = ["input_ids", "attention_mask"]
+# A batch with padding and an unknown word, so that no branch for them is left out. The longest comes first.
+TRACED_TEXTS = ["The qzxj is loud.", "Fine"]
 _SAMPLES = (
-    ["The qzxj is loud.", "Fine"],
+    TRACED_TEXTS,
     ["The"],
     ["Good.", "We adored the bouillabaisse, and the xqzzy came with it too!", "The screen is sharp"],
 )
@@ -24,7 +26,7 @@ _SAMPLES = (
 
 def export_onnx(checkpoint: str | os.PathLike[str] | None, output: str | os.PathLike[str]) -> None:
     """Makes the folder `output`, whole or not at all: `model.onnx`, the tokenizer, config and card."""
-    if not (find_spec("onnx") and find_spec("onnxruntime")):
+    if not find_spec("onnx"):
         raise OSError('exporting needs the "onnx" extra: in the project\'s folder, pip install ".[onnx]"')
     folder = Path(output).resolve()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
@@ -51,22 +53,20 @@ def _trace(model: Any, batch: Any, path: Path) -> None:
     with warnings.catch_warnings(action="ignore"):  # they say what may not generalise, which `_check` tries
         torch.onnx.export(
             inference_form(model, torch.float32),
-            tuple(batch[name] for name in _INPUTS),
+            tuple(batch[name] for name in INPUTS),
             path,
-            input_names=_INPUTS,
+            input_names=INPUTS,
             output_names=outputs,
-            dynamic_axes={name: {0: "batch", 1: "pieces"} for name in _INPUTS + outputs},
+            dynamic_axes={name: {0: "batch", 1: "pieces"} for name in INPUTS + outputs},
             dynamo=False,  # the number of words depends on the ids, which tracing takes in its stride
         )
 
 
 def _check(model: Any, batches: list[Any], path: Path) -> None:
     """Tracing can freeze a shape or a branch of an encoder that we have never tried."""
-    import onnxruntime
-
     session = onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
     for batch in batches:
-        exported = session.run(None, {name: batch[name].numpy() for name in _INPUTS})
+        exported = session.run(None, {name: batch[name].numpy() for name in INPUTS})
         with torch.inference_mode():
             expected = model(**batch).to_tuple()
         if not all(np.allclose(a, b, rtol=1e-3, atol=1e-2) for a, b in zip(exported, expected, strict=True)):

@@ -12,6 +12,13 @@ import torch
 
 from .batches_msa_fmf import Map, Runner, usable_cores
 
+# Time steps in a batch: on a CPU, as many as stay in its cache.
+_BATCH_STEPS = {
+    ("bilstm", "cpu"): 2048,
+    ("encoder", "cpu"): 1024,
+    ("bilstm", "gpu"): 65536,
+    ("encoder", "gpu"): 16384,
+}
 # Past this many streams they mostly wait for the interpreter, so further cores go to each stream's kernels.
 _MOST_STREAMS = 4
 
@@ -34,7 +41,7 @@ def inference_form(model: Any, dtype: torch.dtype) -> Any:
     fusion = model.fusion.for_inference()
     replacements: dict[int, Any] = {
         id(weight): torch.nn.Parameter(weight.detach().to(dtype), requires_grad=False)
-        for weight in (*model.parameters(), *fusion.parameters())
+        for weight in (*model.parameters(), *fusion.buffers())
     }
     replacements[id(model.fusion)] = copy.deepcopy(fusion, replacements)
     return copy.deepcopy(model, replacements).eval()
@@ -44,9 +51,11 @@ class TorchRunner(Runner):
     """Runs any model, on any device."""
 
     def __init__(self, model: Any, tokenizer: Any, dtype: torch.dtype | None = None) -> None:
+        config = model.config
         self.device = model.device
-        super().__init__(model.config, tokenizer, model.piece_roles.cpu().numpy(), self.device.type == "cpu")
         self.model = inference_form(model, dtype or fastest_dtype(self.device))
+        batch_steps = _BATCH_STEPS[config.backbone, "cpu" if self.device.type == "cpu" else "gpu"]
+        super().__init__(config, tokenizer, model.piece_roles.cpu().numpy(), batch_steps)
 
     def _word_logits(self, input_ids: np.ndarray, attention_mask: np.ndarray) -> np.ndarray:
         inputs = (torch.from_numpy(part).to(self.device) for part in (input_ids, attention_mask))

@@ -145,9 +145,11 @@ class FoldedFusion(nn.Module):
         direct = [
             given.get(level, weight.new_zeros(len(weight), size)) for level, size in enumerate(fusion.sizes)
         ]
-        by_head = torch.block_diag(*(on_attention @ w_sa.weight.detach()).chunk(fusion.heads, dim=1))
+        # Each head gets a row for each class, which is zero outside the head's own channels.
+        owned = torch.eye(fusion.heads).repeat_interleave(w_sa.in_features // fusion.heads, 1).to(weight)
+        by_head = (owned[:, None] * (on_attention @ w_sa.weight.detach())).flatten(0, 1)
         self.heads = fusion.heads
-        self.weight = nn.Parameter(torch.cat([torch.cat(direct, dim=1), by_head]), requires_grad=False)
+        self.weight = nn.Buffer(torch.cat([torch.cat(direct, dim=1), by_head]))
         self.bias = fusion.classifier.bias
 
     def forward(self, levels: list[Tensor], mask: Tensor) -> Tensor:

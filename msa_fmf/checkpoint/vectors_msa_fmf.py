@@ -88,7 +88,7 @@ class WordVectors(nn.Module):
         for _ in range(LONGEST_NGRAM - 1):
             hashes.append((_previous(hashes[-1]) * 1_000_003 + codes) % 2_147_483_647)
             exists.append(_previous(exists[-1]) & continues)
-        return torch.stack(hashes[1:], dim=1) % self.ngrams.num_embeddings, torch.stack(exists[1:], dim=1)
+        return torch.stack(hashes[1:], dim=1) % self.ngrams.weight.size(0), torch.stack(exists[1:], dim=1)
 
 
 def _previous(values: Tensor) -> Tensor:
