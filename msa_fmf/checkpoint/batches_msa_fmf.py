@@ -21,8 +21,11 @@ _CHUNK_CHARACTERS = 600_000
 _CHUNK_TEXTS = 8192
 
 
-def chunks(values: Iterable[Any], progress: bool | None) -> Iterator[list[str]]:
-    """Runs of texts. By default, a long job shows a progress bar on a terminal."""
+def chunks(values: Iterable[Any], progress: bool | None, at_once: int) -> Iterator[list[str]]:
+    """Runs of texts, for a reader that holds `at_once` of them.
+
+    By default, a long job shows a progress bar on a terminal.
+    """
     total = len(values) if isinstance(values, Sized) else None
     hidden = None if progress is None else not progress
     chunk: list[str] = []
@@ -31,7 +34,7 @@ def chunks(values: Iterable[Any], progress: bool | None) -> Iterator[list[str]]:
         for index, value in enumerate(values):
             chunk.append(text := as_text(value, f"input {index}"))
             characters += len(text)
-            if characters >= _CHUNK_CHARACTERS or len(chunk) == _CHUNK_TEXTS:
+            if characters * at_once >= _CHUNK_CHARACTERS or len(chunk) * at_once >= _CHUNK_TEXTS:
                 yield chunk
                 bar.update(len(chunk))
                 chunk, characters = [], 0
@@ -51,6 +54,8 @@ def usable_cores(threads: int, cgroup: Path = Path("/sys/fs/cgroup")) -> int:
 
 class Runner(ABC):
     """Gives the logits of every word in some `Words`. A subclass supplies the network and its threads."""
+
+    chunks_at_once = 1  # how many `over` holds
 
     def __init__(self, config: Any, tokenizer: Any, piece_roles: np.ndarray, batch_steps: int) -> None:
         """`batch_steps` is the time steps in a batch: words for a BiLSTM, and pieces for an encoder."""

@@ -115,7 +115,9 @@ class AspectExtractionPipeline(Pipeline):
             if len(texts) != len(spans):
                 raise ValueError(f"there are {len(texts)} texts and {len(spans)} lists of spans")
             spans = iter(spans)
-        for output in self.runner.over(map(self.preprocess, chunks(texts, progress)), **forward):
+        runner = self.runner
+        words = map(self.preprocess, chunks(texts, progress, runner.chunks_at_once))
+        for output in runner.over(words, **forward):
             yield from (
                 self.postprocess(output, **finish) if spans is None else self._judge_spans(output, spans)
             )

@@ -3,8 +3,11 @@
 import argparse
 import os
 import sys
+from pathlib import Path
+from typing import Any
 
-from .. import load
+from .. import BUNDLED_CHECKPOINT
+from .. import load as load_pipeline
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", help="a checkpoint's folder or Hub repository (default: the bundled one)")
     parser.add_argument("--text-column", metavar="C", help="the column of reviews, where it is not plain")
     parser.add_argument("--sheet", help="the sheet of reviews, where a workbook has several")
-    parser.add_argument("--device", help="such as cpu, cuda or cuda:1 (default: a GPU if there is one)")
+    parser.add_argument("--device", help="such as cpu, cuda or cuda:1 (default: a CUDA GPU if there is one)")
     parser.add_argument(
         "--min-score",
         type=_score,
@@ -44,6 +47,16 @@ def _score(text: str) -> float:
     raise argparse.ArgumentTypeError(f"must be a number from 0 to 1, and is {text}")
 
 
+def load(checkpoint: str | None, **options: Any) -> Any:
+    from ..fast.standalone import open_standalone
+
+    if standalone := open_standalone(Path(checkpoint or BUNDLED_CHECKPOINT), **options):
+        return standalone
+    # torch would keep a kernel for every shape of batch, which takes over 100 MB and gains no speed.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
+    return load_pipeline(checkpoint, **options)
+
+
 def run(arguments: argparse.Namespace) -> None:
     from ..extraction import Extraction
 
@@ -51,8 +64,6 @@ def run(arguments: argparse.Namespace) -> None:
         job = Extraction.of_file(arguments.file, arguments.output, arguments.text_column, arguments.sheet)
     else:
         job = Extraction.of_text(arguments.text, arguments.output)
-    # torch would keep a kernel for every shape of batch, which takes over 100 MB and gains no speed.
-    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "64")
     shows_reviews = arguments.output is None and sys.stdout.isatty()
     extract = load(
         arguments.model,
