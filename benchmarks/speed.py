@@ -16,6 +16,7 @@ import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer, pipeline
 
 import msa_fmf
+from msa_fmf.checkpoints import open_checkpoint
 from msa_fmf.inference_msa_fmf import fastest_dtype
 from msa_fmf.modeling_msa_fmf import MsaFmfModel
 from msa_fmf.pipeline_msa_fmf import AspectExtractionPipeline
@@ -76,6 +77,11 @@ def time_baseline(texts: list[str]) -> dict[str, Any]:
     }
 
 
+def torch_pipeline() -> AspectExtractionPipeline:
+    """The bundled model as remote code runs it."""
+    return AspectExtractionPipeline(*open_checkpoint(msa_fmf.BUNDLED_CHECKPOINT))
+
+
 def encoder_pipeline() -> AspectExtractionPipeline:
     settings = {"train": "none", "encoder": ENCODER, "encoder_layers": [-4, -3, -2, -1], "head": "crf"}
     return AspectExtractionPipeline(*starting_point(Recipe.from_settings(settings), [], {}, MsaFmfModel))
@@ -99,12 +105,14 @@ def time_processes(texts: list[str], folder: Path) -> tuple[dict[str, Any], dict
 
 
 def changed_terms(texts: list[str]) -> dict[str, float]:
-    """What the fast path changes: 1 - F1 against fp32, and against the same texts in other batches."""
-    fast, plain = msa_fmf.load(), msa_fmf.load(dtype=torch.float32)
-    found, exact = fast(texts), plain(texts)
+    """What the fast paths change: 1 - F1 against torch's fp32, and against the texts in other batches."""
+    fast, remote, plain = msa_fmf.load(), torch_pipeline(), msa_fmf.load(dtype=torch.float32)
+    found, found_remotely, exact = fast(texts), remote(texts), plain(texts)
     pairs = {
-        "by_precision": (found, exact),
+        "by_runtime": (found, exact),
+        "by_precision": (found_remotely, exact),
         "by_batch": (found, fast(texts, batch_size=7)),
+        "by_batch_in_torch": (found_remotely, remote(texts, batch_size=7)),
         "by_batch_in_fp32": (exact, plain(texts, batch_size=7)),
     }
     return {name: round(1 - span_scores(*pair)["f1"], 5) for name, pair in pairs.items()}
@@ -143,6 +151,7 @@ def main() -> None:
         **remote_code,
         "encoder_with_crf": rate(encoder_pipeline(), texts[:SLOW_TEXTS]),
         "one_at_a_time": rate(one_at_a_time(msa_fmf.load()), texts[: 30 * SINGLE_TEXTS]),
+        "one_at_a_time_in_torch": rate(one_at_a_time(torch_pipeline()), texts[: 10 * SINGLE_TEXTS]),
     }
     joined = " ".join(texts[-20_000:])
     figures = {
@@ -150,7 +159,8 @@ def main() -> None:
         "baseline": baseline,
         "texts_a_second": {name: round(value, 1) for name, value in rates.items()},
         "times_the_baseline": {
-            name: round(value / baseline.get(name, baseline["batched"]), 2) for name, value in rates.items()
+            name: round(value / baseline["one_at_a_time" if name.startswith("one_") else "batched"], 2)
+            for name, value in rates.items()
         },
         "processes": processes,
         "share_of_terms_changed": changed_terms(texts[:COMPARED_TEXTS]),

@@ -1,6 +1,5 @@
 import re
 
-import onnxruntime
 import pytest
 import tiny
 from tokenizers import Tokenizer
@@ -8,6 +7,7 @@ from tokenizers import Tokenizer
 import msa_fmf
 from msa_fmf.cli import main
 from msa_fmf.configuration_msa_fmf import POLARITIES
+from msa_fmf.fast.runtime import onnxruntime
 from msa_fmf.training.tokenizers import encoder_tokenizer
 
 SENTENCES = [

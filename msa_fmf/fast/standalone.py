@@ -16,7 +16,7 @@ from transformers import TokenizersBackend
 
 from ..batches_msa_fmf import chunks
 from ..spans_msa_fmf import Aspect, find_aspects
-from .graph import fits, fits_settings
+from .graph import TABLES, fits, fits_settings
 from .runner import GraphRunner
 
 
@@ -44,7 +44,8 @@ def open_standalone(
         if not (fits_settings(config) and _is_sound(config) and (folder / "tokenizer_config.json").is_file()):
             return None
         weights = {name: _widen(weight) for name, weight in load_file(folder / "model.safetensors").items()}
-        if fits(config, weights) and len(weights["piece_roles"]) == config.vocab_size:
+        rows = [config.vocab_size, config.vocab_size, config.ngram_buckets]
+        if fits(config, weights) and [len(weights[name]) for name in TABLES] == rows:
             runner = GraphRunner(config, TokenizersBackend.from_pretrained(folder), weights, _threads)
             return StandaloneExtractor(config, runner, min_score, progress)
     return None
@@ -57,7 +58,7 @@ def _is_sound(config: Any) -> bool:
 
 
 def _widen(weight: np.ndarray) -> np.ndarray:
-    return weight.astype(np.float32, copy=False) if weight.dtype.kind == "f" else weight
+    return weight if weight.dtype.kind == "i" else weight.astype(np.float32, copy=False)
 
 
 def _threads() -> int:
