@@ -18,8 +18,9 @@ def threads_that_a_fork_loses():
     torch.set_num_threads(before)
 
 
-def test_map_with_two_processes_gives_the_rows_of_one(threads_that_a_fork_loses):
-    extract = msa_fmf.load(dtype="float32")
+@pytest.mark.parametrize("dtype", ["auto", "float32"], ids=["onnxruntime", "torch"])
+def test_map_with_two_processes_gives_the_rows_of_one(threads_that_a_fork_loses, dtype):
+    extract = msa_fmf.load(dtype=dtype)
     texts = (Path(__file__).parents[1] / "examples/reviews.txt").read_text().splitlines()
     reviews = Dataset.from_dict({"review": texts})
     expected = extract(reviews)

@@ -54,7 +54,7 @@ def _read_both_ways(lstm: BiLstm, words: Tensor, reversal: Tensor) -> Tensor:
     """An exact rewrite of `BiLstm.forward` on packed sequences, which becomes one ONNX operator."""
     packed = pack_padded_sequence(words, reversal[:, 0] + 1, batch_first=True)
     state = words.new_zeros(2, words.size(0), lstm.rightward.hidden_size)
-    weights = [*lstm.rightward.all_weights[0], *lstm.leftward.all_weights[0]]
+    weights = (*lstm.rightward.all_weights[0], *lstm.leftward.all_weights[0])
     read = torch.lstm(packed.data, packed.batch_sizes, (state, state), weights, True, 1, 0, False, True)[0]
     return pad_packed_sequence(PackedSequence(read, packed.batch_sizes), batch_first=True)[0]
 
