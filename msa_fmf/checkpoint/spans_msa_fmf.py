@@ -61,7 +61,10 @@ def softmax(logits: np.ndarray) -> np.ndarray:
 
 def find_aspects(words: Words, logits: np.ndarray, config: Any, min_score: float = 0) -> list[list[Aspect]]:
     """Each text's aspects, with scores that are calibrated as `config` says."""
-    first, end, raw_scores = find_terms(words, logits[:, : len(TAGS)])
+    tag_logits = logits[:, : len(TAGS)]
+    if len(words.texts) == 1 and (tag_logits.argmax(1) == OUTSIDE).all():  # common, and much quicker
+        return [[]]
+    first, end, raw_scores = find_terms(words, tag_logits)
     slope, intercept = config.score_calibration
     scores = (1 / (1 + np.exp(-slope * log_odds(raw_scores) - intercept))).round(4)
     first, end, scores = (values[scores >= min_score] for values in (first, end, scores))
@@ -94,11 +97,11 @@ def find_terms(words: Words, tag_logits: np.ndarray) -> tuple[np.ndarray, np.nda
     """
     tags = tag_logits.argmax(1)
     in_term = tags != OUTSIDE
-    may_continue = np.append(~words.opens_sentence, False)
-    continues = np.append(tags == INSIDE, False) & may_continue
+    may_continue = np.concatenate([~words.opens_sentence, [False]])
+    continues = np.concatenate([tags == INSIDE, [False]]) & may_continue
     continues[1:] &= in_term
-    first = np.flatnonzero(in_term & ~continues[:-1])
-    end = np.flatnonzero(in_term & ~continues[1:]) + 1
+    first = (in_term & ~continues[:-1]).nonzero()[0]
+    end = (in_term & ~continues[1:]).nonzero()[0] + 1
 
     members, offsets = _members(first, end)
     sure = np.minimum.reduceat(softmax(tag_logits[members]).max(1), offsets)

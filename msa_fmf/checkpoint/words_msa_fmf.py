@@ -48,11 +48,14 @@ def _without_gap(gap_and_word: str) -> str:
 
 def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """The indices of several ranges, joined: starts [2, 7] and lengths [2, 1] give [2, 3, 7]."""
-    return np.repeat(starts - (lengths.cumsum() - lengths), lengths) + np.arange(lengths.sum())
+    offsets = (starts + lengths - lengths.cumsum()).repeat(lengths)
+    return offsets + np.arange(len(offsets))
 
 
 def _bounds(lengths: Any) -> np.ndarray:
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+    bounds = np.zeros(len(lengths) + 1, dtype=np.int64)
+    bounds[1:] = lengths
+    return bounds.cumsum()
 
 
 @dataclass(frozen=True)
@@ -99,10 +102,10 @@ class WordSplitter:
         counts = list(map(len, found))
         records = b"".join(map(self._describe, chain.from_iterable(found)))
         pieces, advances, lengths, traits = np.frombuffer(records, dtype=np.int32).reshape(-1, 4).T
-        first_pieces = np.flatnonzero(lengths)
+        first_pieces = lengths.nonzero()[0]
         text_bounds = _bounds(counts)
         consumed = _bounds(advances[first_pieces])
-        ends = consumed[1:] - np.repeat(consumed[text_bounds[:-1]], counts)
+        ends = consumed[1:] - consumed[text_bounds[:-1]].repeat(counts)
         traits = traits[first_pieces]
         return Words(
             texts=texts,
@@ -112,7 +115,7 @@ class WordSplitter:
             alphanumeric=traits & _ALPHANUMERIC > 0,
             opens_sentence=_sentence_openings(traits, text_bounds),
             pieces=pieces.astype(np.int64),
-            piece_bounds=np.append(first_pieces, len(pieces)),
+            piece_bounds=np.concatenate([first_pieces, [len(pieces)]]),
         )
 
     def _describe_word(self, gap_and_word: str) -> bytes:
@@ -143,9 +146,9 @@ class WordSplitter:
 
         A window is a sentence. A sentence too long for one gets several, which overlap for context.
         """
-        bounds = np.append(np.flatnonzero(words.opens_sentence), len(words))
-        sentences = np.stack([bounds[:-1], bounds[:-1], bounds[1:], bounds[1:]], axis=1)
-        fits = np.diff(words.piece_bounds[bounds]) <= self._window
+        bounds = np.concatenate([words.opens_sentence.nonzero()[0], [len(words)]])
+        sentences = np.array([bounds[:-1], bounds[:-1], bounds[1:], bounds[1:]]).T
+        fits = words.piece_bounds[bounds[1:]] - words.piece_bounds[bounds[:-1]] <= self._window
         if fits.all():
             return sentences
         parts = [part for first, *_, end in sentences[~fits] for part in self._slide(words, first, end)]
