@@ -39,8 +39,11 @@ def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
     return torch.get_num_threads()
 
 
-def fastest_dtype(device: torch.device) -> torch.dtype:
-    """bfloat16 on a CPU with instructions for it, and float32 elsewhere."""
+def fastest_dtype(device: torch.device, backbone: str = "encoder") -> torch.dtype:
+    """bfloat16 on a CPU or CUDA device with instructions for it, and float32 elsewhere."""
+    # Asked to autocast to bfloat16, cuDNN's LSTM takes float16, in which unscaled gradients underflow.
+    if device.type == "cuda" and backbone == "encoder":
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
     capabilities = torch.cpu.get_capabilities()
     native = capabilities.get("avx512_bf16") or capabilities.get("amx_bf16")
     if device.type == "cpu" and native and torch.ops.mkldnn._is_mkldnn_bf16_supported():
@@ -65,7 +68,7 @@ class Runner:
     def __init__(self, model: Any, tokenizer: Any, dtype: torch.dtype | None = None) -> None:
         config = model.config
         self.device = model.device
-        self.model = inference_form(model, dtype or fastest_dtype(self.device))
+        self.model = inference_form(model, dtype or fastest_dtype(self.device, config.backbone))
         self.splitter = WordSplitter(tokenizer, model.piece_roles.cpu().numpy(), config.window)
         self._classes = model.fusion.classifier.out_features
         self._steps_are_words = config.backbone == "bilstm"

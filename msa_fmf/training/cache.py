@@ -19,6 +19,11 @@ def stamp(file: Path) -> tuple[Path, int, float]:
     return file.resolve(), file.stat().st_size, file.stat().st_mtime
 
 
+def stamps_of(path: Path) -> list[tuple[Path, int, float]]:
+    """For a file, or for the weights in a folder. A Hub repository has none."""
+    return [stamp(file) for file in sorted([path, *path.glob("*.safetensors")]) if file.is_file()]
+
+
 def cached(name: str, build: Callable[[Path], object]) -> Path:
     """The cache's file of this name. If there is none, `build` is given a path to write it to."""
     path = cache_folder() / name

@@ -12,6 +12,7 @@ from ..dataset_scripts import Row
 from ..labelled import read_labelled
 from ..tables import read_texts
 from .recipe import Recipe, TextSource, expand
+from .splicing import splice
 
 # Given a checkpoint, candidate texts and a number, the texts that are most worth labelling.
 type Chooser = Callable[[str, list[str], int], list[str]]
@@ -20,6 +21,7 @@ type Chooser = Callable[[str, list[str], int], list[str]]
 _CHECKS, _UNSEEN = (50, 200), (20, 800)
 # With many more candidates than this for each place, the oddest texts would take them all.
 _CANDIDATES = 4
+_SPLICED = "spliced texts"
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 
 
@@ -76,6 +78,7 @@ def read_data(recipe: Recipe, choose: Chooser) -> Data:
 def _read_unlabelled(recipe: Recipe, data: Data, barred: set[bytes], choose: Chooser) -> None:
     """A file may be listed several times, for several samples."""
     sampled: set[str] = set()
+    spliced: list[Iterable[str]] = []
     for source in recipe.unlabelled:
         name = Path(source.file).name
         by_key = {key: text for text in _texts(recipe, source) if (key := text_key(text)) not in barred}
@@ -95,6 +98,13 @@ def _read_unlabelled(recipe: Recipe, data: Data, barred: set[bytes], choose: Cho
                 texts = choose(source.chosen_by, texts[: _CANDIDATES * source.sample], source.sample)
             data.to_label.setdefault(name, []).extend(texts[: source.sample])
             sampled.update(texts[: source.sample])
+            if source.spliced:
+                spliced.append(splice([by_key[key] for key in keys], source.spliced))
+    if spliced:  # only now is every held-back text known
+        barred |= set(map(text_key, sampled))
+        new = {key: text for text in chain(*spliced) if (key := text_key(text)) not in barred}
+        data.to_label[_SPLICED] = list(new.values())
+        data.counts["further texts spliced from two of those above, and model-labelled"] = len(new)
 
 
 def _labelled(recipe: Recipe, name: str, split: str) -> list[Row]:

@@ -52,10 +52,17 @@ _SHORT_RUN: dict[str, Any] = {
 }
 
 
-def default_settings(recipe: Recipe, texts: list[str]) -> dict[str, Any]:
-    """For a run on `texts`. The recipe's `checkpoint`, if any, is a folder or a repository."""
+def backbone_of(recipe: Recipe) -> str:
+    """Here and below, the recipe's `checkpoint`, if any, is a folder or a repository."""
     if recipe.checkpoint:
-        start = _FINE_TUNED[read_config(recipe.checkpoint)["backbone"]]
+        return read_config(recipe.checkpoint)["backbone"]
+    return "encoder" if recipe.encoder else "bilstm"
+
+
+def default_settings(recipe: Recipe, texts: list[str]) -> dict[str, Any]:
+    """For a run on `texts`."""
+    if recipe.checkpoint:
+        start = _FINE_TUNED[backbone_of(recipe)]
     elif recipe.encoder:
         start = _NEW["encoder"]
     else:

@@ -1,10 +1,9 @@
 """Training examples, their order, and their batches."""
 
 import random
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import batched, pairwise
+from itertools import batched
 from typing import Any
 
 import numpy as np
@@ -20,19 +19,21 @@ _BATCHES_SORTED_TOGETHER = 50
 
 
 class Examples(Dataset[np.ndarray]):
-    """An example is a window of words, given as their indices into `spellings` and each of the `targets`."""
+    """An example is a window of words, given as their indices into each of the `targets`."""
 
     def __init__(self, splitter: WordSplitter, texts: Sequence[str], targets: dict[str, np.ndarray]) -> None:
-        self.targets = targets
-        self.spellings: list[str] = []
-        windows = []
+        self.targets, self._texts = targets, texts
+        windows, places, texts_done, words_done = [], [], 0, 0
         for chunk in batched(texts, 10_000, strict=False):
             words = splitter.split(chunk)
-            windows.append(splitter.windows(words)[:, [0, 3]] + len(self.spellings))
-            spans = list(zip(words.starts.tolist(), words.ends.tolist(), strict=True))
-            for text, (first, end) in zip(chunk, pairwise(words.text_bounds.tolist()), strict=True):
-                self.spellings.extend(sys.intern(text[start:stop]) for start, stop in spans[first:end])
-        self.windows = np.concatenate(windows)
+            windows.append(splitter.windows(words)[:, [0, 3]] + words_done)
+            owners = np.repeat(np.arange(len(chunk)), np.diff(words.text_bounds)) + texts_done
+            places.append(np.stack([owners, words.starts, words.ends], axis=1).astype(np.int32))
+            texts_done, words_done = texts_done + len(chunk), words_done + len(words)
+        self.windows, self._places = np.concatenate(windows), np.concatenate(places)
+
+    def spellings(self, row: np.ndarray) -> list[str]:
+        return [self._texts[text][start:end] for text, start, end in self._places[row].tolist()]
 
     def __len__(self) -> int:
         return len(self.windows)
@@ -72,7 +73,7 @@ class Collator:
     noise: float = 0.0
 
     def __call__(self, rows: list[np.ndarray]) -> dict[str, Any]:
-        sentences = [self.examples.spellings[row[0] : row[-1] + 1] for row in rows]
+        sentences = [self.examples.spellings(row) for row in rows]
         if self.noise:
             generator = random.Random(hash(tuple(int(row[0]) for row in rows)))
             sentences, rows = add_noise(sentences, rows, self.noise, generator)

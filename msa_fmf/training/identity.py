@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from .cache import digest, stamp
+from .cache import digest, stamps_of
 from .data import Data
 from .recipe import is_recipe, locate, read_settings, with_recipes
 
@@ -15,12 +15,7 @@ _FILE_KEYS = ("checkpoint", "teacher", "encoder", "general_vectors", "domain_vec
 def fingerprint_of(settings: Mapping[str, Any], data: Data) -> str:
     """It changes with the settings, the text, and the local weights and vectors that the run starts from."""
     paths = [Path(locate(name)) for key in _FILE_KEYS if (name := settings.get(key)) and not is_recipe(name)]
-    stamps = [
-        stamp(file)
-        for path in paths
-        for file in sorted([path, *path.glob("*.safetensors")])
-        if file.is_file()
-    ]
+    stamps = [stamp for path in paths for stamp in stamps_of(path)]
     return digest(_spelled_out(settings), stamps, data.train, data.development, data.test, data.unlabelled)
 
 

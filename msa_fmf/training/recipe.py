@@ -25,12 +25,14 @@ class TextSource:
     """The `first` texts of a file of unlabelled reviews. Word vectors learn from them all.
 
     A teacher labels a `sample` of them: at random, or those that the checkpoint `chosen_by` is least sure of.
+    It also labels up to `spliced` new texts, each made from two of the file's.
     """
 
     file: str
     first: int | None = None
     sample: int | None = None
     chosen_by: str | None = None
+    spliced: int = 0
 
     def __post_init__(self) -> None:
         _check_values(vars(self), TextSource)
@@ -62,9 +64,13 @@ class Recipe:
     lowercase: bool = True
     half_vectors: bool = False
 
+    masked_lm_epochs: float = 0.0
+    masked_lm_batch_size: int = 32
+
     teacher: str | None = None
     gold_repeats: int = 1
     noise: float = 0.0
+    adversarial: float = 0.0
 
     model: dict[str, Any] = field(default_factory=dict)  # values for `MsaFmfConfig`
     training: dict[str, Any] = field(default_factory=dict)  # values for `TrainingArguments`
@@ -94,6 +100,8 @@ class Recipe:
             raise ValueError(f"give checkpoint={self.checkpoint!r} or encoder={self.encoder!r}, not both")
         if self.teacher and not self.unlabelled:
             raise ValueError("a teacher needs text to label: give --unlabelled FILE")
+        if self.masked_lm_epochs and not self.encoder:
+            raise ValueError("masked_lm_epochs trains a plain encoder further: give --encoder NAME")
         if not (self.train or self.teacher):
             raise ValueError("there is nothing to learn from: give a recipe, or --train FILE")
         if self.teacher and self.model.get("head") == "crf":
@@ -132,8 +140,10 @@ _LIST_KEYS = _TEXT_LIST_KEYS | {"classifier_sees", "encoder_layers", "score_cali
 _CHECKPOINT_KEYS = {"base", "checkpoint", "teacher", "chosen_by"}
 _COUNT_KEYS = (
     "first", "sample", "train_size", "vocabulary_size", "gold_repeats", "per_device_train_batch_size",
+    "masked_lm_batch_size",
 )  # fmt: skip
-_LEAST = {"holdout": 0, "noise": 0, "num_train_epochs": 0, **dict.fromkeys(_COUNT_KEYS, 1)}
+_AMOUNT_KEYS = ("holdout", "spliced", "noise", "adversarial", "num_train_epochs", "masked_lm_epochs")
+_LEAST = dict.fromkeys(_AMOUNT_KEYS, 0) | dict.fromkeys(_COUNT_KEYS, 1)
 
 
 class _Loader(yaml.SafeLoader):
@@ -148,7 +158,7 @@ def _text_source(source: Any) -> TextSource:
         return TextSource(**source) if isinstance(source, dict) else TextSource(os.fspath(source))
     except TypeError:
         raise ValueError(
-            f"unlabelled: {source} must have a file, and may have first, sample and chosen_by"
+            f"unlabelled: {source} must have a file, and may have first, sample, chosen_by and spliced"
         ) from None
 
 

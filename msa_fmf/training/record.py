@@ -92,6 +92,8 @@ def _settings(recipe: Recipe) -> dict[str, Any]:
     own = {key: value for key, value in asdict(recipe).items() if isinstance(value, int | float)}
     if recipe.encoder or recipe.checkpoint:
         del own["vocabulary_size"], own["lowercase"]
+    if not recipe.masked_lm_epochs:
+        del own["masked_lm_epochs"], own["masked_lm_batch_size"]
     given = {key: value for key, value in recipe.training.items() if not key.endswith("_dir")}
     return {**recipe.model, **own, **given}
 

@@ -18,12 +18,13 @@ from ..dataset_scripts import Row, cache_folder
 from ..modeling_msa_fmf import MsaFmfModel
 from ..pipeline_msa_fmf import AspectExtractionPipeline
 from ..spans_msa_fmf import tag_words
-from ..words_msa_fmf import Words
+from ..words_msa_fmf import Words, WordSplitter
 from .calibration import calibrate
 from .data import Data, pooled, read_data
-from .defaults import default_settings
+from .defaults import backbone_of, default_settings
 from .examples import Collator, Examples
 from .identity import claim, fingerprint_of, is_committed_recipe
+from .masked_lm import adapt_encoder
 from .recipe import Recipe, is_recipe, locate, read_settings
 from .record import corpus_of, describe_run, read_record, write_record
 from .start import starting_point
@@ -77,9 +78,9 @@ def _finish_run(
 ) -> Path:
     """The folder of the finished run, which `folder_for` chooses from its fingerprint."""
     built = cache(folder_of)
+    chooser = cache(lambda name: Teacher(built(name)))
     data = read_data(
-        Recipe.from_settings(settings),
-        lambda name, texts, count: Teacher(built(name)).least_sure(texts, count),
+        Recipe.from_settings(settings), lambda name, texts, count: chooser(name).least_sure(texts, count)
     )
     fingerprint = fingerprint_of(settings, data)
     folder = folder_for(fingerprint)
@@ -89,7 +90,7 @@ def _finish_run(
     given = settings | {key: built(name) for key in ("checkpoint", "teacher") if (name := settings.get(key))}
     texts = [*(row["text"] for row in pooled(data.train)), *pooled(data.to_label)]
     recipe = Recipe.from_settings(default_settings(Recipe.from_settings(given), texts) | given)
-    arguments = training_arguments(recipe.training, progress)
+    arguments = training_arguments(recipe.training, progress, backbone_of(recipe))
     teacher = Teacher(recipe.teacher, arguments.device) if recipe.teacher else None
     extract = _fit(recipe, data, teacher, arguments, model_class, extra_labels)
     with arguments.main_process_first(local=False):
@@ -99,6 +100,7 @@ def _finish_run(
                 "from_recipe": is_committed_recipe(settings),
                 "seed": arguments.seed,
                 "processes": arguments.world_size,
+                "device": arguments.device.type,
                 "fingerprint": fingerprint,
             }
             write_record(folder, describe_run(recipe, data, extract, folder, teacher) | how)
@@ -124,7 +126,9 @@ def _fit(
         vocabulary_texts = [*dict.fromkeys(texts), *pooled(data.unlabelled)]
         model, tokenizer = starting_point(recipe, vocabulary_texts, found, model_class)
         soft_targets = teacher.soft_targets(data.to_label.values()) if teacher else None
-    splitter = AspectExtractionPipeline(model, tokenizer, device="cpu").runner.splitter
+    if recipe.masked_lm_epochs:
+        adapt_encoder(model, tokenizer, recipe, vocabulary_texts)
+    splitter = WordSplitter(tokenizer, model.piece_roles.numpy(), model.config.window)
     words = splitter.split(texts)
     tags, polarities, counts = tag_words(words, [row["aspects"] for row in rows])
     if not model.config.polarity and "polarity" not in recipe.model:
@@ -154,6 +158,7 @@ def _fit(
         train_dataset=examples,
         eval_dataset=gold + model_labelled,
         processing_class=tokenizer,
+        adversarial=recipe.adversarial,
     )
     trainer.train(resume_from_checkpoint=trainer.last_whole_checkpoint())
     trainer.accelerator.unwrap_model(trainer.model_wrapped, keep_fp32_wrapper=False)

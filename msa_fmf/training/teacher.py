@@ -18,8 +18,8 @@ from ..dataset_scripts import Row
 from ..spans_msa_fmf import OUTSIDE, softmax
 from .cache import cached, digest
 
-# A kill loses at most one shard's work.
-_SHARD_TEXTS = 1000
+# A kill loses at most one shard's work. A GPU's large batches need more texts, to be of like length.
+_SHARD_TEXTS, _GPU_SHARD_TEXTS = 1000, 25_000
 # Doubt is measured for each word labelled. This many are added to each text, or fragments would win.
 _WORDS_OF_OVERHEAD = 8
 
@@ -60,11 +60,9 @@ class Teacher:
 
     def _read(self, sources: Collection[list[str]]) -> tuple[np.ndarray, np.ndarray]:
         """The logits of every word, and the number of words in each text."""
-        shards = []
+        shards, size = [], _SHARD_TEXTS if self.extract.device.type == "cpu" else _GPU_SHARD_TEXTS
         with tqdm(total=sum(map(len, sources)), desc="Labelling", unit=" texts", delay=1) as bar:
-            for texts in chain.from_iterable(
-                batched(source, _SHARD_TEXTS, strict=False) for source in sources
-            ):
+            for texts in chain.from_iterable(batched(source, size, strict=False) for source in sources):
                 path = cached(
                     f"{self._folder}/{digest(texts)}.safetensors", partial(self._write_shard, texts)
                 )
