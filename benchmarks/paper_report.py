@@ -1,15 +1,17 @@
 """The table, the plot and the verdicts on the paper's findings, from the runs of `paper_table`."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean, stdev, variance
-from typing import Any, NamedTuple
+from statistics import fmean, variance
+from typing import NamedTuple
 
 from matplotlib.figure import Figure
 from scipy.stats import t as student_t
 
-type Run = dict[str, Any]
+from .markdown import mean_over_seeds, table, write_page
+from .runs import Results, Run
+
 type Cell = tuple[str, str]  # a row and a set
 type Scores = dict[Cell, list[float]]  # test F1 for each seed, from 0 to 100
 
@@ -95,7 +97,7 @@ def verdict(comparisons: Sequence[Comparison], scores: Scores) -> str:
     return "holds" if all(gains) else "holds in part" if any(gains) else "within the noise"
 
 
-def write_report(results: dict[str, list[Run]], path: Path) -> str:
+def write_report(results: Results, path: Path) -> str:
     """Writes a page and a plot beside the JSON file `path`, and gives the page."""
     scores: Scores = defaultdict(list)
     for run in results["runs"]:
@@ -103,17 +105,13 @@ def write_report(results: dict[str, list[Run]], path: Path) -> str:
             scores[run["row"], run["set"]].append(100 * run["test_f1"])
     plot = path.with_suffix(".png")
     sections = [
-        "# Table 1 of Chen et al. 2022, rerun",
-        f"`python -m benchmarks.paper_table` generates this page from the runs in `{path.name}`.",
         *_scores_section(scores),
         f"![Our F1 for each seed, beside the published figure]({plot.name})",
         *_findings_section(scores),
         *_tuning_section(results["tuning"]),
     ]
-    page = "\n\n".join(sections) + "\n"
-    path.parent.mkdir(parents=True, exist_ok=True)
+    page = write_page(path, "Table 1 of Chen et al. 2022, rerun", "paper_table", sections)
     _plot(scores).savefig(plot, dpi=130)
-    path.with_suffix(".md").write_text(page, encoding="utf-8")
     return page
 
 
@@ -125,7 +123,7 @@ def _scores_section(scores: Scores) -> list[str]:
             *(
                 cell
                 for name in SETS
-                for cell in (_mean(scores[row, name], SEEDS[row]), f"{published[name]:.2f}")
+                for cell in (mean_over_seeds(scores[row, name], SEEDS[row]), f"{published[name]:.2f}")
             ),
         ]
         for row, published in PUBLISHED.items()
@@ -133,16 +131,8 @@ def _scores_section(scores: Scores) -> list[str]:
     return [
         "Exact-span F1 on the test sets, from raw text: the mean ± the standard deviation over seeds. "
         f"\"{SGD_ROW}\" uses the paper's optimiser, and the other rows use the recipes'.",
-        _table(header, rows),
+        table(header, rows),
     ]
-
-
-def _mean(values: list[float], planned: int) -> str:
-    if not values:
-        return "not run"
-    spread = f" ± {stdev(values):.2f}" if len(values) > 1 else ""
-    seeds = len(values) if len(values) >= planned else f"{len(values)} of {planned}"
-    return f"{fmean(values):.2f}{spread} ({seeds} seed{'s' * (planned > 1)})"
 
 
 def _findings_section(scores: Scores) -> list[str]:
@@ -158,7 +148,7 @@ def _findings_section(scores: Scores) -> list[str]:
         "## The paper's findings",
         "Each difference has its 95% interval over seeds (Welch). A finding holds if each gain it claims "
         "is beyond that interval. The intervals leave out the noise of the test sets' small size.",
-        _table(["Finding", "Verdict", "Difference in F1", "Ours", "Published"], rows),
+        table(["Finding", "Verdict", "Difference in F1", "Ours", "Published"], rows),
     ]
 
 
@@ -174,14 +164,10 @@ def _tuning_section(trials: list[Run]) -> list[str]:
     ]
     return [
         "## Tuning the baselines",
-        "They share the recipes' data, vectors, optimiser, batch size and epochs, not their authors'. "
-        "Each takes the learning rate with the best development F1.",
-        _table(["Model", "Set", "Learning rate", "Development F1"], rows) if rows else "No trial has run.",
+        "They share the recipes' data, vectors and way of training, not their authors'. "
+        "Each takes the learning rate with the best F1 on a held-back fifth of the training set.",
+        table(["Model", "Set", "Learning rate", "Development F1"], rows) if rows else "No trial has run.",
     ]
-
-
-def _table(header: list[str], rows: Iterable[list[str]]) -> str:
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *rows))
 
 
 def _plot(scores: Scores) -> Figure:

@@ -5,31 +5,27 @@ A further flag, such as `--num_train_epochs 5`, overrides the recipes, and needs
 """
 
 import argparse
-import json
-import shutil
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
+import numpy as np
 
 from msa_fmf.configuration_msa_fmf import PAPER_VARIANTS
-from msa_fmf.dataset_scripts import cache_folder, read_labelled
-from msa_fmf.modeling_msa_fmf import MsaFmfModel
-from msa_fmf.tables import whole_file
-from msa_fmf.training.cache import digest
-from msa_fmf.training.recipe import expand, parse_flags, read_settings
-from msa_fmf.training.run import train
+from msa_fmf.dataset_scripts import Row, read_labelled
+from msa_fmf.training.recipe import expand, parse_flags
+from msa_fmf.words_msa_fmf import Words
 
 from .baselines import Cmla, DeCnn, ThaStn
 from .baselines.base import Baseline
 from .baselines.opinions import OpinionWords
-from .paper_report import SEEDS, SETS, SGD_ROW, Run, write_report
+from .paper_report import SEEDS, SETS, SGD_ROW, write_report
+from .runs import Run, StoredRuns, recipe
 
 RESULTS = Path(__file__).with_name("results") / "paper_table.json"
-RECIPES = Path(__file__).parents[1] / "recipes"
 OPINION_WORDS = {
     "14l": "${MSA_FMF_DATA}/opinion_words/laptops_2014_train.txt",
     "16r": "${MSA_FMF_DATA}/opinion_words/restaurants_2016_train.txt",
@@ -50,85 +46,47 @@ CHANGES: dict[str, dict[str, Any]] = {
         "weight_decay": 0.0,
         "max_grad_norm": 0.0,
         "dropout": 0.5,
+        "adversarial": 0.0,
+        "per_device_train_batch_size": 16,
+        "num_train_epochs": 25,
+        "load_best_model_at_end": True,
     },
 }
-# Each baseline gets the best of these by development F1, with a seed that the table leaves out.
-LEARNING_RATES = (5e-4, 1.5e-3, 4e-3)
-TUNING_SET, TUNING_SEED = "14l", 0
+# Each baseline gets the best of these on a held-back fifth of the training set.
+LEARNING_RATES = (1e-3, 3e-3, 8e-3)
+TUNING_SET = "14l"
 
 
 @dataclass(frozen=True)
 class Experiment:
     """The file of results, and the runs that fill it."""
 
-    path: Path
+    store: StoredRuns
     overrides: dict[str, Any]
 
     def score(self, row: str, corpus: str, seed: int) -> Run:
-        settings = self._settings(row, corpus)
+        settings = self.settings(row, corpus)
         if row in BASELINES and "learning_rate" not in self.overrides:
-            settings["learning_rate"] = self._best_learning_rate(row)
+            trials = [self.tune(row, rate) for rate in LEARNING_RATES]
+            settings["learning_rate"] = max(trials, key=itemgetter("development_f1"))["learning_rate"]
         return self._once("runs", {"row": row, "set": corpus, "seed": seed}, settings)
 
-    def stored(self) -> dict[str, list[Run]]:
-        return json.loads(self.path.read_bytes()) if self.path.exists() else {"runs": [], "tuning": []}
+    def tune(self, row: str, learning_rate: float) -> Run:
+        label = {"row": row, "set": TUNING_SET, "seed": 0, "fold": 0, "learning_rate": learning_rate}
+        return self._once("tuning", label, self.settings(row, TUNING_SET))
 
-    def _settings(self, row: str, corpus: str) -> dict[str, Any]:
-        settings = {**read_settings(RECIPES / f"bilstm-{corpus}.yaml"), **CHANGES[row], **self.overrides}
-        # The card's wording is left out, so that editing it makes no result stale.
-        return {key: settings[key] for key in settings if key not in ("description", "limits", "credits")}
-
-    def _best_learning_rate(self, row: str) -> float:
-        settings = self._settings(row, TUNING_SET)
-        # The test sentences stay out of training, and are not scored.
-        settings |= {"test": [], "exclude": settings["test"]}
-        trials = [
-            self._once(
-                "tuning",
-                {"row": row, "set": TUNING_SET, "seed": TUNING_SEED, "learning_rate": rate},
-                settings,
-            )
-            for rate in LEARNING_RATES
-        ]
-        return max(trials, key=lambda trial: trial["development_f1"])["learning_rate"]
+    def settings(self, row: str, corpus: str) -> dict[str, Any]:
+        return recipe(f"bilstm-{corpus}") | CHANGES[row] | self.overrides
 
     def _once(self, section: str, label: Run, settings: dict[str, Any]) -> Run:
-        """The stored run with this label and these settings, which is trained first if there is none."""
-        wanted = {**label, "settings": settings}
-        folder = cache_folder() / "paper-table" / digest(wanted)
-        with FileLock(folder.with_suffix(".lock")):
-            for run in self.stored()[section]:
-                if all(run[key] == value for key, value in wanted.items()):
-                    return run
-            print(f"Training {label}", file=sys.stderr)
-            run = {**label, **_train(label, settings, folder), "settings": settings}
-            self._store(section, run)
-            shutil.rmtree(folder)
-            return run
-
-    def _store(self, section: str, new: Run) -> None:
-        with FileLock(cache_folder() / "paper-table" / "results.lock"):
-            results = self.stored()
-            # A mean is over one setting, so the row's runs from an earlier recipe go.
-            results[section] = [
-                run
-                for run in results[section]
-                if (run["row"], run["set"]) != (new["row"], new["set"]) or run["settings"] == new["settings"]
-            ] + [new]
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            with whole_file(self.path) as partial:
-                partial.write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
-            write_report(results, self.path)
+        if not (baseline := BASELINES.get(label["row"])):
+            return self.store.once(section, label, settings)
+        opinions = partial(_opinions, label["set"]) if baseline.learns_opinions else None
+        return self.store.once(section, label, settings, baseline, opinions)
 
 
-def _train(label: Run, settings: dict[str, Any], folder: Path) -> Run:
-    baseline, opinions = BASELINES.get(label["row"]), None
-    if baseline and baseline.learns_opinions:
-        opinions = OpinionWords(Path(expand(OPINION_WORDS[label["set"]])), read_labelled(label["set"]))
-    varied: dict[str, Any] = {key: label[key] for key in ("seed", "learning_rate") if key in label}
-    record = train({**settings, **varied, "output_dir": folder}, baseline or MsaFmfModel, opinions)
-    scores = {f"{score['split']}_f1": round(score["f1"], 5) for score in record["scores"]}
-    return {**scores, "trained_with": record["settings"]}
+def _opinions(corpus: str, rows: list[Row], words: Words) -> dict[str, np.ndarray]:
+    return OpinionWords(Path(expand(OPINION_WORDS[corpus])), read_labelled(corpus))(rows, words)
 
 
 def plan(rows: Sequence[str], sets: Sequence[str], seeds: Sequence[int]) -> Iterator[tuple[str, str, int]]:
@@ -151,11 +109,11 @@ def main(argv: Sequence[str] | None = None) -> None:
         parser.error(
             f"{' '.join(flags)} would replace the recipes' results; name another file with --results"
         )
-    experiment = Experiment(arguments.results, parse_flags(flags))
+    experiment = Experiment(StoredRuns(arguments.results), parse_flags(flags))
     if not arguments.report_only:
         for row, corpus, seed in plan(arguments.rows, arguments.sets, arguments.seeds):
             experiment.score(row, corpus, seed)
-    print(write_report(experiment.stored(), arguments.results))
+    print(write_report(experiment.store.read(), arguments.results))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,13 @@
-description: XLM-RoBERTa with its top four layers fused.
+description: XLM-RoBERTa, trained on the gold labels of one language.
 encoder: FacebookAI/xlm-roberta-base
-encoder_layers: [-4, -3, -2, -1]
 # For another language, name your own labelled file.
 train: 16r-es
-learning_rate: 3e-5
-num_train_epochs: 5
+credits:
+  - "The encoder: XLM-RoBERTa (Conneau et al. 2020)."
+classifier_sees: [last_layer]
+adversarial: 0.05
+learning_rate: 5e-5
+per_device_train_batch_size: 32
+num_train_epochs: 10
+load_best_model_at_end: false
+seed: 1

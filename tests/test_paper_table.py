@@ -5,7 +5,7 @@ import json
 import pytest
 from scipy.stats import ttest_ind
 
-from benchmarks import paper_report, paper_table
+from benchmarks import paper_report, paper_table, runs
 from benchmarks.paper_report import FINDINGS, SEEDS, SETS, interval, verdict
 from msa_fmf.training.recipe import Recipe
 
@@ -15,16 +15,17 @@ def trained(monkeypatch, tmp_path):
     """The settings of each run that gets trained. The middle learning rate scores best."""
     calls = []
 
-    def train(settings, model_class, extra_labels):
+    def train(settings, *model):
         calls.append(settings)
         settings["output_dir"].mkdir()
-        scores = [{"split": "development", "f1": float(settings.get("learning_rate") == 1.5e-3)}]
+        scores = [{"split": "development", "f1": float(settings.get("learning_rate") == 3e-3)}]
         if settings["test"]:
             scores.append({"split": "test", "f1": 0.5 + settings["seed"] / 100})
-        return {"settings": {}, "scores": scores}
+        return {"scores": scores, "device": "cpu", "from_recipe": False}
 
     monkeypatch.setenv("MSA_FMF_CACHE", str(tmp_path / "cache"))
-    monkeypatch.setattr(paper_table, "train", train)
+    monkeypatch.setattr(runs, "train", train)
+    monkeypatch.setattr(runs, "fold_file", lambda corpus, fold: f"{corpus}-{fold}.jsonl")
     monkeypatch.setattr(paper_table, "write_report", lambda *_: "")
     return calls
 
@@ -35,14 +36,14 @@ def run(tmp_path, *flags):
 
 
 def test_the_first_seed_covers_every_row():
-    runs = list(paper_table.plan(list(SEEDS), list(SETS), range(1, 6)))
-    assert len(runs) == 2 * (5 + 8 * 3 + 1)
-    assert set(runs[:20]) == {(row, corpus, 1) for row in SEEDS for corpus in SETS}
+    planned = list(paper_table.plan(list(SEEDS), list(SETS), range(1, 6)))
+    assert len(planned) == 2 * (5 + 8 * 3 + 1)
+    assert set(planned[:20]) == {(row, corpus, 1) for row in SEEDS for corpus in SETS}
 
 
 @pytest.mark.parametrize("row", SEEDS)
 def test_each_row_is_a_valid_recipe(row, tmp_path):
-    settings = paper_table.Experiment(tmp_path, {})._settings(row, "16r")
+    settings = paper_table.Experiment(tmp_path, {}).settings(row, "16r")
     assert Recipe.from_settings(settings).train == ["16r"]
     assert json.loads(json.dumps(settings)) == settings
 
@@ -59,8 +60,8 @@ def test_a_baseline_is_tuned_once_and_without_the_test_set(trained, tmp_path):
     run(tmp_path, "--rows", "DE_CNN", "--seeds", "1")
     assert [(each["learning_rate"], each["test"]) for each in trained] == [
         *((rate, []) for rate in paper_table.LEARNING_RATES),
-        (1.5e-3, "14l"),
-        (1.5e-3, "16r"),
+        (3e-3, "14l"),
+        (3e-3, "16r"),
     ]
 
 
@@ -96,8 +97,8 @@ def test_the_verdict_on_self_attention(laptops, restaurants, expected):
 
 
 def test_the_page_says_what_is_missing(tmp_path):
-    runs = [{"row": "Full", "set": "14l", "seed": seed, "test_f1": f1} for seed, f1 in ((1, 0.8), (2, 0.82))]
-    page = paper_report.write_report({"runs": runs, "tuning": []}, tmp_path / "table.json")
+    done = [{"row": "Full", "set": "14l", "seed": seed, "test_f1": f1} for seed, f1 in ((1, 0.8), (2, 0.82))]
+    page = paper_report.write_report({"runs": done, "tuning": []}, tmp_path / "table.json")
     assert "| Full | 81.00 ± 1.41 (2 of 5 seeds) | 81.60 | not run | 77.81 |" in page
     assert page.count("too few runs to say") == 4
     assert (tmp_path / "table.png").read_bytes().startswith(b"\x89PNG")

@@ -1,0 +1,4 @@
+base: encoder-14r.yaml
+unlabelled:
+  - {file: "${MSA_FMF_DATA}/unlabelled/restaurant.txt", first: 300000}
+masked_lm_batch_size: 256
