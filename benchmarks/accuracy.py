@@ -7,8 +7,6 @@ from collections.abc import Callable
 from itertools import batched
 from typing import Any
 
-import torch
-
 import msa_fmf
 from msa_fmf.dataset_scripts import Row
 from msa_fmf.evaluation import evaluate_pipeline
@@ -75,14 +73,15 @@ def main() -> None:
     parser.add_argument("--model", help="by default, the bundled checkpoint")
     parser.add_argument("--name", default="accuracy", help="of the file of results")
     arguments = parser.parse_args()
-    extract, plain = msa_fmf.load(arguments.model), msa_fmf.load(arguments.model, dtype=torch.float32)
+    extract = msa_fmf.load(arguments.model)
+    in_torch = {dtype: msa_fmf.load(arguments.model, dtype=dtype) for dtype in ("float32", "bfloat16")}
     figures = {}
     for source in arguments.sources:
         rows = read_labelled(source, "test")
         changed = {name: f1(extract, typed) for name, typed in as_people_type(rows).items()}
         figures[source] = {
             **evaluate_pipeline(extract, rows),
-            "f1_in_fp32": f1(plain, rows),
+            "f1_in_torch": {dtype: f1(pipeline, rows) for dtype, pipeline in in_torch.items()},
             "f1_with": changed,
         }
     save(arguments.name, figures)

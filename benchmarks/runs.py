@@ -108,7 +108,7 @@ def _compared(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def _varied(label: Run, settings: dict[str, Any]) -> dict[str, Any]:
-    varied = {key: label[key] for key in ("seed", "learning_rate") if key in label}
+    varied: dict[str, Any] = {key: label[key] for key in ("seed", "learning_rate") if key in label}
     if "fold" in label:  # the test sentences stay out of training, and are not scored
         development = fold_file(label["set"], label["fold"])
         varied |= {"development": development, "test": [], "exclude": settings.get("test", [])}

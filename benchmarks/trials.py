@@ -43,6 +43,7 @@ TRIALS: dict[str, dict[str, dict[str, Any]]] = {
         "The paper's model": {},
         "Adversarial, 0.05": {"adversarial": 0.05},
         "Adversarial, 0.15": {"adversarial": 0.15},
+        "Domain vectors from 100,000 sentences, in more passes": {"unlabelled": {"first": 100_000}},
         "Two heads": {"attention_heads": 2},
         "Batches of 16, at 0.002, for 25 epochs": {
             "per_device_train_batch_size": 16,
@@ -59,7 +60,11 @@ TRIALS: dict[str, dict[str, dict[str, Any]]] = {
         "Adversarial, 0.05": {"adversarial": 0.05},
         "Adversarial, 0.15": {"adversarial": 0.15},
         "MAMS first": {"encoder": None, "checkpoint": str(ROOT / "benchmarks" / "mams-first.yaml")},
-        "Masked LM on 35,000 sentences": {"masked_lm_epochs": 1, "masked_lm_batch_size": 64},
+        "Masked LM on 35,000 sentences": {
+            "unlabelled": {"first": 35_000},
+            "masked_lm_epochs": 1,
+            "masked_lm_batch_size": 64,
+        },
     },
 }
 
@@ -68,11 +73,9 @@ def score(backbone: str, row: str, corpus: str, fold: int) -> Run:
     settings = _STARTS[backbone] | TRIALS[backbone][row]
     # The last weights are scored, as choosing the best epoch on the fold would flatter a noisy run.
     settings |= {"train": corpus, "test": corpus, "polarity": False, "load_best_model_at_end": False}
-    file = f"${{MSA_FMF_DATA}}/unlabelled/{DOMAINS[corpus]}.txt"
-    if backbone == "bilstm":
-        settings["unlabelled"] = [{"file": file}]
-    elif "masked_lm_epochs" in settings:
-        settings["unlabelled"] = [{"file": file, "first": 35_000}]
+    if backbone == "bilstm" or "unlabelled" in settings:
+        file = f"${{MSA_FMF_DATA}}/unlabelled/{DOMAINS[corpus]}.txt"
+        settings["unlabelled"] = [{"file": file, **settings.get("unlabelled", {})}]
     return STORE.once(backbone, {"row": row, "set": corpus, "seed": fold, "fold": fold}, settings)
 
 

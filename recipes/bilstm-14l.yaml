@@ -10,7 +10,6 @@ credits:
 polarity: false
 lowercase: false
 vocabulary_size: 60000
-adversarial: 0.1
 learning_rate: 5e-3
 per_device_train_batch_size: 64
 num_train_epochs: 35
