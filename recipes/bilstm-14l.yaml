@@ -2,7 +2,7 @@ description: The paper's full model, trained on the gold labels of SemEval-2014 
 train: 14l
 test: 14l
 unlabelled:
-  - {file: "${MSA_FMF_DATA}/unlabelled/laptop.txt"}
+  - {file: "${MSA_FMF_DATA}/unlabelled/laptop.txt", first: 100000}
 general_vectors: ${MSA_FMF_VECTORS}
 credits:
   - "General vectors: GloVe (Pennington, Socher and Manning 2014)."
