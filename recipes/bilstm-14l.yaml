@@ -12,6 +12,6 @@ lowercase: false
 vocabulary_size: 60000
 learning_rate: 5e-3
 per_device_train_batch_size: 64
-num_train_epochs: 35
+num_train_epochs: 25
 load_best_model_at_end: false
 seed: 1
