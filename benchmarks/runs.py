@@ -34,9 +34,9 @@ def recipe(name: str) -> dict[str, Any]:
     return read_settings(ROOT / "recipes" / f"{name}.yaml")
 
 
-def f1s(runs: list[Run], row: str, corpus: str, split: str = "test") -> list[float]:
-    """From 0 to 100, for each seed or fold."""
-    return [100 * run[f"{split}_f1"] for run in runs if (run["row"], run["set"]) == (row, corpus)]
+def f1s(runs: list[Run], row: str, corpus: str) -> list[float]:
+    """Each seed's test F1, from 0 to 100."""
+    return [100 * run["test_f1"] for run in runs if (run["row"], run["set"]) == (row, corpus)]
 
 
 def should_train(description: str | None, argv: Sequence[str] | None) -> bool:

@@ -1,6 +1,6 @@
 """What each technique adds, by cross-validation on the training sets: `python -m benchmarks.trials`.
 
-These trials chose the recipes' settings. They score no test set.
+The recipes' settings are chosen here. A trial scores no test set.
 """
 
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ from typing import Any
 
 from .markdown import table, write_page
 from .measuring import RESULTS
-from .runs import FOLDS, ROOT, Run, StoredRuns, f1s, should_train
+from .runs import FOLDS, ROOT, Run, StoredRuns, should_train
 
 STORE = StoredRuns(RESULTS / "trials.json")
 DOMAINS = {"14l": "laptop", "16r": "restaurant"}
@@ -57,8 +57,8 @@ TRIALS: dict[str, dict[str, dict[str, Any]]] = {
         "CRF": {"head": "crf"},
         "Fusion and CRF": {**_FUSION, "head": "crf"},
         "Twice the epochs": {"num_train_epochs": 10},
-        "Adversarial, 0.05": {"adversarial": 0.05},
-        "Adversarial, 0.15": {"adversarial": 0.15},
+        "Adversarial, 0.02": {"adversarial": 0.02},
+        "Adversarial, 0.06": {"adversarial": 0.06},
         "MAMS first": {"encoder": None, "checkpoint": str(ROOT / "benchmarks" / "mams-first.yaml")},
         "Masked LM on 35,000 sentences": {
             "unlabelled": {"first": 35_000},
@@ -86,24 +86,20 @@ def plan() -> Iterator[tuple[str, str, str, int]]:
 
 
 def _section(backbone: str, runs: list[Run]) -> list[str]:
-    scores = {row: [f1s(runs, row, corpus, "development") for corpus in DOMAINS] for row in TRIALS[backbone]}
-    means = {
-        row: [fmean(folds) for folds in by_set]
-        for row, by_set in scores.items()
-        if all(len(folds) == len(TRIED_FOLDS) for folds in by_set)
-    }
-    start = means.get(next(iter(scores)))
-    rows = [
-        [row, *(f"{mean:.1f}" for mean in means[row]), f"{fmean(means[row]) - fmean(start):+.1f}"]
-        if start and row in means
-        else [row, *["not run"] * len(DOMAINS), ""]
-        for row in scores
-    ]
+    places = [(corpus, fold) for corpus in DOMAINS for fold in TRIED_FOLDS]
+    scores: dict[str, dict[tuple[str, int], float]] = {row: {} for row in TRIALS[backbone]}
+    for run in runs:
+        scores[run["row"]][run["set"], run["fold"]] = 100 * run["development_f1"]
+    start, rows = next(iter(scores.values())), []
+    for row, own in scores.items():
+        gains = [own[place] - start[place] for place in own.keys() & start.keys()]
+        cells = [f"{own[place]:.1f}" if place in own else "not run" for place in places]
+        rows.append([row, *cells, f"{fmean(gains):+.1f}" if gains and own is not start else ""])
     settings = ", ".join(f"`{key}: {value}`" for key, value in _STARTS[backbone].items())
     return [
         f"## The `{backbone}` backbone",
         f"Each row changes the first, which has {settings}.",
-        table(["", *map(str.upper, DOMAINS), "Gain"], rows),
+        table(["", *(f"{corpus.upper()}, fold {fold}" for corpus, fold in places), "Mean gain"], rows),
     ]
 
 
@@ -112,8 +108,8 @@ def main(argv: Sequence[str] | None = None) -> None:
         for trial in plan():
             score(*trial)
     method = (
-        f"Exact-span F1 of a run's last weights, as the mean over {len(TRIED_FOLDS)} of {FOLDS} folds of "
-        "each training set. A gain under about half a point is within the noise."
+        f"Exact-span F1 of a run's last weights, on one of {FOLDS} folds of a training set, after training "
+        "on the others. Like runs differ by about a point, so a smaller gain is within the noise."
     )
     sections = [part for backbone in TRIALS for part in _section(backbone, STORE.read()[backbone])]
     print(write_page(STORE.path, "What each technique adds", "trials", [method, *sections]))

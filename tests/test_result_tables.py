@@ -31,7 +31,7 @@ def trained(monkeypatch, tmp_path):
     [
         (encoder_table, "| `encoder-multilingual` | 51.00 (1 seed) | 51.00 (1 seed) |"),
         (few_shot, "| `bundled` | 52.00 ± 1.00 (3 seeds) |"),
-        (trials, "| CRF | 51.5 | 51.5 | +1.0 |"),
+        (trials, "| CRF | 51.0 | 52.0 | 51.0 | 52.0 | +1.0 |"),
     ],
 )
 def test_a_table_is_filled_once(command, line, trained, tmp_path):
