@@ -11,6 +11,7 @@ from .spans_msa_fmf import POLARITIES, TAGS
 __all__ = ["FEATURES", "FORMAT_VERSION", "PAPER_VARIANTS", "POLARITIES", "TAGS", "MsaFmfConfig"]
 
 FORMAT_VERSION = 1
+HEADS = ("softmax", "constrained", "crf")
 FEATURES = ("vectors", "lower_layers", "last_layer", "attention")
 
 # The rows of Table 1 in Chen et al. 2022: `MsaFmfConfig(**PAPER_VARIANTS["w/o SA"])`.
@@ -29,7 +30,8 @@ class MsaFmfConfig(PreTrainedConfig):
 
     Args:
         backbone: `"bilstm"` or `"encoder"`.
-        head: `"softmax"` or `"crf"`.
+        head: `"softmax"`, `"crf"` or `"constrained"`. The last learns as a softmax does, and then picks the
+            likeliest tagging in which every term opens with B.
         polarity: Whether the model also says if each term is praised or criticised.
         language: The language of its training text, such as `"en"`.
         classifier_sees: Some of `"vectors"` (the word vectors, or an encoder's embeddings), `"lower_layers"`,
@@ -106,7 +108,7 @@ class MsaFmfConfig(PreTrainedConfig):
     def check(self) -> None:
         """Raises a `ValueError`, with the values that disagree, unless a model can be built from these."""
         self._require(self.backbone in ("bilstm", "encoder"), "must be 'bilstm' or 'encoder'", "backbone")
-        self._require(self.head in ("softmax", "crf"), "must be 'softmax' or 'crf'", "head")
+        self._require(self.head in HEADS, f"must be one of {HEADS}", "head")
         tags = [tag for _, tag in sorted((self.id2label or {}).items())]
         self._require(tuple(tags) == TAGS, f"must be {TAGS}, in that order", "id2label")
         seen = set(self.classifier_sees)

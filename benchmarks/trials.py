@@ -44,6 +44,7 @@ TRIALS: dict[str, dict[str, dict[str, Any]]] = {
         "Adversarial, 0.05": {"adversarial": 0.05},
         "Adversarial, 0.15": {"adversarial": 0.15},
         "Domain vectors from 100,000 sentences, in more passes": {"unlabelled": {"first": 100_000}},
+        "The constrained head": {"head": "constrained"},
         "Two heads": {"attention_heads": 2},
         "Batches of 16, at 0.002, for 25 epochs": {
             "per_device_train_batch_size": 16,

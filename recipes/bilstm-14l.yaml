@@ -7,6 +7,7 @@ general_vectors: ${MSA_FMF_VECTORS}
 credits:
   - "General vectors: GloVe (Pennington, Socher and Manning 2014)."
   - "Domain vectors: fastText on reviews that belong to their writers and sites, used for research only."
+head: constrained
 polarity: false
 lowercase: false
 vocabulary_size: 60000

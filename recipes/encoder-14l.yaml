@@ -11,7 +11,7 @@ masked_lm_epochs: 1
 masked_lm_batch_size: 64
 classifier_sees: [last_layer]
 polarity: false
-adversarial: 0.1
+adversarial: 0.03
 learning_rate: 5e-5
 per_device_train_batch_size: 32
 num_train_epochs: 8

@@ -5,7 +5,7 @@ from itertools import pairwise, product
 import pytest
 import torch
 
-from msa_fmf.crf_msa_fmf import BioCrf
+from msa_fmf.crf_msa_fmf import BioCrf, constrained
 from msa_fmf.spans_msa_fmf import BEGIN, IGNORED, INSIDE, OUTSIDE
 
 LENGTHS = [6, 1, 4, 2, 5, 3]
@@ -80,3 +80,15 @@ def test_a_long_sentence_gets_pytorch_crfs_own_path(crf):
     found = crf.max_marginals(emissions, mask)
     crf.chain.load_state_dict(crf.legal_scores())
     assert found.argmax(-1).tolist() == crf.chain.decode(emissions, mask)
+
+
+def test_the_constrained_head_picks_the_likeliest_legal_path(crf):
+    with torch.no_grad():
+        for scores in crf.parameters():
+            scores.zero_()
+    emissions = torch.randn(6, 6, 3)
+    found = constrained(emissions, MASK).argmax(-1)
+    assert not torch.equal(found[MASK], emissions.argmax(-1)[MASK])
+    for row, tags, length in zip(emissions, found, LENGTHS, strict=True):
+        scores = path_scores(crf, row[:length].log_softmax(-1))
+        assert tuple(tags[:length].tolist()) == max(scores, key=scores.get)

@@ -48,6 +48,7 @@ def onnx_aspects(folder, sentences):
     [
         (None, "softmax", True),
         (None, "crf", False),
+        (None, "constrained", True),
         ("roberta", "crf", True),
         ("bert", "softmax", False),
         ("xlm-roberta", "softmax", False),

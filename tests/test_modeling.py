@@ -33,7 +33,7 @@ def backbone(request, base_encoders):
     return encoder_tokenizer(str(base)) if base else tiny.bilstm_tokenizer(), base
 
 
-@pytest.fixture(params=["softmax", "crf"])
+@pytest.fixture(params=["softmax", "constrained", "crf"])
 def model(request, backbone):
     return scrambled(tiny.new_model(*backbone, head=request.param))
 

@@ -40,9 +40,9 @@ class Baseline(MsaFmfModel):
     _auto_class = None  # its code does not travel with a checkpoint
 
     def __init__(self, config: MsaFmfConfig) -> None:
-        if config.backbone != "bilstm" or config.head != "softmax" or config.polarity:
+        if config.backbone != "bilstm" or config.head == "crf" or config.polarity:
             raise ValueError(
-                "a baseline takes word vectors, the softmax head and no polarity, and got "
+                "a baseline takes word vectors, no CRF and no polarity, and got "
                 f"backbone={config.backbone!r}, head={config.head!r}, polarity={config.polarity}"
             )
         super().__init__(config)
@@ -65,7 +65,7 @@ class Baseline(MsaFmfModel):
         if loss is not None and opinions is not None:
             # With two classes, B and I are one.
             loss = loss + _mean_loss(opinion_logits, opinions.clamp(max=opinion_logits.size(-1) - 1), layout)
-        return MsaFmfOutput(loss=loss, logits=_tags_on_pieces(logits, layout))
+        return MsaFmfOutput(loss=loss, logits=_tags_on_pieces(self._decode(logits, layout), layout))
 
     def word_logits(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
         return super().word_logits(input_ids, attention_mask)[..., : len(TAGS)]

@@ -23,13 +23,7 @@ class BioCrf(nn.Module):
         self.chain = CRF(num_tags=3, batch_first=True)
 
     def legal_scores(self) -> dict[str, Tensor]:
-        tags = torch.arange(3, device=self.chain.transitions.device)
-        inside, after_outside = tags == INSIDE, tags[:, None] == OUTSIDE
-        return {
-            "start_transitions": self.chain.start_transitions.float().masked_fill(inside, IMPOSSIBLE),
-            "transitions": self.chain.transitions.float().masked_fill(after_outside & inside, IMPOSSIBLE),
-            "end_transitions": self.chain.end_transitions.float(),
-        }
+        return _legal(self.chain.start_transitions, self.chain.transitions, self.chain.end_transitions)
 
     def loss(self, emissions: Tensor, tags: Tensor) -> Tensor:
         """The negative log-likelihood of `tags`, summed over the batch. Words tagged -100 are left out."""
@@ -44,20 +38,39 @@ class BioCrf(nn.Module):
         return -torch.func.functional_call(self.chain, self.legal_scores(), inputs)
 
     def max_marginals(self, emissions: Tensor, mask: Tensor) -> Tensor:
-        """For each word and tag, the score of the best path through it, less that of the best path of all.
+        return _max_marginals(emissions, mask, self.legal_scores())
 
-        Their argmax is the Viterbi path.
-        """
-        scores = self.legal_scores()
-        stay = (1 - torch.eye(3, device=emissions.device)) * IMPOSSIBLE
-        # steps[b, t, i, j] scores going from tag i to tag j at word t + 1. Padding leaves the tag as it is.
-        steps = torch.where(mask[:, 1:, None, None], scores["transitions"] + emissions[:, 1:, None, :], stay)
-        first = (scores["start_transitions"] + emissions[:, :1, None, :]).expand(-1, -1, 3, -1)
-        last = scores["end_transitions"].expand_as(first)
-        before = _best_prefixes(torch.cat([first, steps], dim=1), stay)  # (batch, words, tags)
-        after = _best_prefixes(torch.cat([last, steps.flip(1).transpose(2, 3)], dim=1), stay).flip(1)
-        through = before + after
-        return through - through.amax(-1, keepdim=True)
+
+def constrained(emissions: Tensor, mask: Tensor) -> Tensor:
+    """A softmax's logits as a CRF gives them that has learned nothing, and only forbids illegal paths."""
+    nothing = emissions.new_zeros(3, 3)
+    return _max_marginals(emissions, mask, _legal(nothing[0], nothing, nothing[0]))
+
+
+def _legal(start: Tensor, transitions: Tensor, end: Tensor) -> dict[str, Tensor]:
+    tags = torch.arange(3, device=transitions.device)
+    inside, after_outside = tags == INSIDE, tags[:, None] == OUTSIDE
+    return {
+        "start_transitions": start.float().masked_fill(inside, IMPOSSIBLE),
+        "transitions": transitions.float().masked_fill(after_outside & inside, IMPOSSIBLE),
+        "end_transitions": end.float(),
+    }
+
+
+def _max_marginals(emissions: Tensor, mask: Tensor, scores: dict[str, Tensor]) -> Tensor:
+    """For each word and tag, the score of the best path through it, less that of the best path of all.
+
+    Their argmax is the Viterbi path.
+    """
+    stay = (1 - torch.eye(3, device=emissions.device)) * IMPOSSIBLE
+    # steps[b, t, i, j] scores going from tag i to tag j at word t + 1. Padding leaves the tag as it is.
+    steps = torch.where(mask[:, 1:, None, None], scores["transitions"] + emissions[:, 1:, None, :], stay)
+    first = (scores["start_transitions"] + emissions[:, :1, None, :]).expand(-1, -1, 3, -1)
+    last = scores["end_transitions"].expand_as(first)
+    before = _best_prefixes(torch.cat([first, steps], dim=1), stay)  # (batch, words, tags)
+    after = _best_prefixes(torch.cat([last, steps.flip(1).transpose(2, 3)], dim=1), stay).flip(1)
+    through = before + after
+    return through - through.amax(-1, keepdim=True)
 
 
 def _best_prefixes(steps: Tensor, stay: Tensor) -> Tensor:

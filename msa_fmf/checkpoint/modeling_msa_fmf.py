@@ -16,7 +16,7 @@ from transformers import AutoModel, PreTrainedModel, initialization
 from transformers.utils import ModelOutput
 
 from .configuration_msa_fmf import POLARITIES, TAGS, MsaFmfConfig
-from .crf_msa_fmf import IMPOSSIBLE, BioCrf
+from .crf_msa_fmf import IMPOSSIBLE, BioCrf, constrained
 from .pipeline_msa_fmf import AspectExtractionPipeline  # noqa: F401  (a checkpoint gets the files imported here)
 from .spans_msa_fmf import IGNORED
 from .vectors_msa_fmf import WordLayout, WordVectors, select
@@ -161,7 +161,7 @@ class FoldedFusion(nn.Module):
 
 @dataclass
 class MsaFmfOutput(ModelOutput):
-    """The argmax of `logits` is the best tagging, with either head. Both logits have a row for each piece."""
+    """The argmax of `logits` is the best tagging, with any head. Both logits have a row for each piece."""
 
     loss: Tensor | None = None
     logits: Tensor | None = None
@@ -230,6 +230,8 @@ class MsaFmfModel(PreTrainedModel):
         return logits[..., : len(TAGS)], logits[..., len(TAGS) :], layout
 
     def _decode(self, emissions: Tensor, layout: WordLayout) -> Tensor:
+        if self.config.head == "constrained":
+            return constrained(emissions, layout.mask)
         return emissions if self.crf is None else self.crf.max_marginals(emissions, layout.mask)
 
     def _init_weights(self, module: nn.Module) -> None:
