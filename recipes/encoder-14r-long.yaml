@@ -1,4 +1,6 @@
-base: encoder-14r.yaml
+base: encoder-14l-long.yaml
+description: RoBERTa, which read restaurant reviews and then learned the gold labels of SemEval-2014 restaurants.
+train: 14r
+test: 14r
 unlabelled:
-  - {file: "${MSA_FMF_DATA}/unlabelled/restaurant.txt", first: 300000}
-masked_lm_batch_size: 256
+  - {file: "${MSA_FMF_DATA}/unlabelled/restaurant.txt", first: 100000}

@@ -1,6 +1,4 @@
 base: encoder-14l.yaml
-description: RoBERTa, which read restaurant reviews and then learned the gold labels of SemEval-2014 restaurants.
+description: RoBERTa with its top four layers fused, trained on the gold labels of SemEval-2014 restaurants alone.
 train: 14r
 test: 14r
-unlabelled:
-  - {file: "${MSA_FMF_DATA}/unlabelled/restaurant.txt", first: 35000}

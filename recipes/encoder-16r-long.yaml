@@ -1,4 +1,4 @@
-base: encoder-16r.yaml
-unlabelled:
-  - {file: "${MSA_FMF_DATA}/unlabelled/restaurant.txt", first: 300000}
-masked_lm_batch_size: 256
+base: encoder-14r-long.yaml
+description: RoBERTa, which read restaurant reviews and then learned the gold labels of SemEval-2016 restaurants.
+train: 16r
+test: 16r
