@@ -1,0 +1,1 @@
+"""Our two backbones beside what users would pick instead."""

@@ -1,0 +1,148 @@
+"""What is compared: each model's environment, its settings, and how those depart from its makers' advice."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from .environments import Environment
+
+
+@dataclass(frozen=True)
+class Model:
+    title: str
+    adapter: str
+    packages: tuple[str, ...] = ()  # whose versions are recorded, beside torch and transformers
+    environment: Environment | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    # What its public interface offers. The first batch size is used to compare precisions.
+    dtypes: tuple[str, ...] = ("bfloat16", "float32")
+    batch_sizes: tuple[int, ...] = (16, 32, 64)
+    gives_polarity: bool = False
+    cut_short: bool = False
+    notes: tuple[str, ...] = ()
+
+
+_ADAPTERS = f"{__package__}.adapters"
+_FINE_TUNING = {
+    "per_device_train_batch_size": 16,
+    "warmup_steps": 0.1,
+    "weight_decay": 0.01,
+    "bf16": True,
+    "train_sampling_strategy": "group_by_length",
+}
+
+_STOCK = (
+    "A B/I/O classifier, fine-tuned with the `Trainer` of transformers, and kept at its best epoch on the "
+    "development sentences. It is timed in the stock pipeline, on sentences sorted by length.",
+    "**Departure:** the token classification guide of transformers has two epochs at 2e-5, with the same "
+    "batch size and weight decay. This has more epochs at a higher rate, with warm-up, in bf16 and in batches "
+    "of like length. They were set once, without a search.",
+    "**Departure:** it runs in our environment, which has transformers already.",
+)
+
+OURS = {
+    "bundled": Model("MSA-FMF, bundled", f"{_ADAPTERS}.ours"),
+    "encoder": Model("MSA-FMF, encoder", f"{_ADAPTERS}.ours"),
+}
+
+PEERS = {
+    "roberta": Model(
+        "roberta-base",
+        f"{_ADAPTERS}.stock",
+        settings={
+            "encoder": "FacebookAI/roberta-base",
+            "tokenizer": {"add_prefix_space": True},
+            "training": {"learning_rate": 4e-5, "num_train_epochs": 4, **_FINE_TUNING},
+        },
+        notes=_STOCK,
+    ),
+    "minilm": Model(
+        "MiniLM-L6",
+        f"{_ADAPTERS}.stock",
+        settings={
+            "encoder": "sentence-transformers/all-MiniLM-L6-v2",
+            "training": {"learning_rate": 1e-4, "num_train_epochs": 8, **_FINE_TUNING},
+        },
+        notes=_STOCK,
+    ),
+    "setfit": Model(
+        "SetFit ABSA",
+        f"{_ADAPTERS}.setfit",
+        ("setfit", "sentence-transformers", "spacy"),
+        Environment("3.14", ("setfit[absa]==1.2.0", "torch==2.16.0"), spacy_model=True),
+        {
+            "encoder": "sentence-transformers/all-MiniLM-L6-v2",
+            "training": {"batch_size": 16, "max_steps": 500},
+        },
+        batch_sizes=(32, 128),
+        cut_short=True,
+        notes=(
+            "The encoder and spaCy's small model are those of the first example in its ABSA guide.",
+            "**Departure:** the guide trains on a few labels, for five epochs over their pairs, in batches "
+            "of 128, with early stopping. All our labels make millions of pairs, so it gets a fixed number "
+            "of steps at the library's default batch size, in bf16. Its classifier is fitted on all labels.",
+            "It can find only whole runs of nouns, which limits its recall. Its data format has no place "
+            "for a sentence without aspects, so it learns from none.",
+            "Its second model, for polarity, is neither trained nor counted in its speed, size and memory.",
+        ),
+    ),
+    "spanmarker": Model(
+        "SpanMarker",
+        f"{_ADAPTERS}.span_marker",
+        ("span-marker",),
+        Environment("3.14", ("span-marker==1.8.1", "transformers==4.57.6", "torch==2.16.0")),
+        {
+            "encoder": "FacebookAI/roberta-base",
+            "model": {"model_max_length": 96, "marker_max_length": 32, "entity_max_length": 4},
+            "training": {
+                "learning_rate": 5e-5,
+                "per_device_train_batch_size": 16,
+                "num_train_epochs": 1,
+                "weight_decay": 0.01,
+                "warmup_ratio": 0.1,
+                "bf16": True,
+                "group_by_length": True,
+                "length_column_name": "num_spans",
+            },
+        },
+        batch_sizes=(4, 16),
+        cut_short=True,
+        notes=(
+            "The learning rate, warm-up, weight decay and bf16 are its README's. The encoder is the same as "
+            "ours, where that README's example has bert-base-cased.",
+            "**Departure:** that example trains for three epochs in batches of 32, on inputs padded to 512 "
+            "positions, which would take hours on a CPU. Here the schedule is shorter and decays in full, "
+            "and inputs have 160 positions, which also makes it faster to run.",
+            "**Departure:** terms have at most four words, not eight. About 1% of training terms are longer.",
+        ),
+    ),
+    "pyabsa": Model(
+        "PyABSA",
+        f"{_ADAPTERS}.pyabsa",
+        ("pyabsa",),
+        Environment("3.10", ("pyabsa==2.4.3", "safetensors", "torch==2.13.0"), spacy_model=True),
+        {
+            "encoder": "google-bert/bert-base-uncased",
+            "model": "FAST_LCF_ATEPC",
+            "training": {"num_epoch": 2, "max_seq_len": 56, "log_step": -1, "cache_dataset": False},
+        },
+        dtypes=("float32",),
+        batch_sizes=(32, 8),
+        gives_polarity=True,
+        cut_short=True,
+        notes=(
+            "It has its English configuration, with the faster model that its training example uses.",
+            "**Departure:** that configuration's encoder, deberta-v3-base, could not be downloaded where "
+            "this was measured.",
+            "**Departure:** that configuration trains for ten epochs, on 80 tokens, in fp32. Here it trains "
+            "for fewer, at the same constant rate, in bf16, and on fewer tokens, which loses the longest 3% "
+            "of examples. It predicts on 80. The checkpoint is its best for terms on the development rows.",
+            "It learns from one copy of a sentence for each aspect, and so from no sentence without aspects.",
+            "It is timed with polarity, which takes a further pass for each term, because "
+            "`pred_sentiment=False` misaligns its results. It offers no bf16 on a CPU.",
+            "On loading, it also reads the original encoder, which is not counted in its size.",
+            "Its online checks for updates are switched off. One of them stops a fresh install on import.",
+        ),
+    ),
+}
+
+MODELS = OURS | PEERS

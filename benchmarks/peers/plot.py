@@ -1,0 +1,49 @@
+"""F1 against speed, one point for each model that ran."""
+
+from typing import Any
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter, StrMethodFormatter
+
+from .models import MODELS, OURS
+
+# In points. Models on the same encoder land close together, so their labels go to different sides.
+_LABEL_OFFSETS = {"roberta": (0, -11), "minilm": (0, -11), "pyabsa": (0, -11)}
+
+
+def plot(figures: dict[str, Any]) -> Figure:
+    figure = Figure(figsize=(8, 4.4), layout="constrained")
+    axes = figure.subplots()
+    for name, result in figures["models"].items():
+        if "failed" in result:
+            continue
+        point, colour = (result["texts_a_second"], result["f1"]), "C0" if name in OURS else "0.35"
+        axes.plot(*point, "o", color=colour, markersize=8)
+        remarks = [f"{result['megabytes']:,} MB"]
+        if result["unlabelled_texts"]:
+            remarks.append("also unlabelled text")
+        if MODELS[name].cut_short:
+            remarks.append("training cut short")
+        offset = _LABEL_OFFSETS.get(name, (0, 9))
+        axes.annotate(
+            f"{MODELS[name].title}\n{', '.join(remarks)}",
+            point,
+            offset,
+            textcoords="offset points",
+            ha="center",
+            va="bottom" if offset[1] > 0 else "top",
+            color=colour,
+            fontsize=9,
+        )
+    cores = figures["machine"]["cores"]
+    axes.set(
+        xscale="log",
+        xlabel=f"Sentences a second on a {cores}-core CPU, log scale",
+        ylabel="F1 on SemEval-2014 laptops",
+    )
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    axes.margins(x=0.17, y=0.2)
+    axes.grid(alpha=0.3)
+    axes.spines[["top", "right"]].set_visible(False)
+    return figure
