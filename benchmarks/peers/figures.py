@@ -18,6 +18,8 @@ from .environments import spacy_model_of
 from .models import Model
 from .running import RECORD, run_job, trained
 
+DTYPES = ("bfloat16", "float32")
+
 
 def measure_peer(model: Model, data: Data, texts: list[str]) -> dict[str, Any]:
     folder, test = trained(model, data), pooled(data.test)
@@ -28,7 +30,7 @@ def measure_peer(model: Model, data: Data, texts: list[str]) -> dict[str, Any]:
         file = f"peers/trained/{folder.name}/{name}-{digest(key, code)}.json"
         return json.loads(cached(file, lambda path: path.write_text(json.dumps(work()))).read_bytes())
 
-    offered = {"dtypes": model.dtypes, "batch_sizes": model.batch_sizes}
+    offered = {"dtypes": DTYPES, "batch_sizes": model.batch_sizes}
     best = kept("options", offered, lambda: run_job(model, "tune", folder=weights, texts=texts, **offered)[0])
     spans = kept("spans", [best["dtype"], test], lambda: predict(model, weights, best, test))
     parts = filter(None, [weights, spacy_model_of(model.environment)])

@@ -13,15 +13,14 @@ class Model:
     packages: tuple[str, ...] = ()  # whose versions are recorded, beside torch and transformers
     environment: Environment | None = None
     settings: dict[str, Any] = field(default_factory=dict)
-    # What its public interface offers. The first batch size is used to compare precisions.
-    dtypes: tuple[str, ...] = ("bfloat16", "float32")
-    batch_sizes: tuple[int, ...] = (16, 32, 64)
+    batch_sizes: tuple[int, ...] = (32, 16, 64)  # the first is used to compare precisions
     gives_polarity: bool = False
     cut_short: bool = False
     notes: tuple[str, ...] = ()
 
 
 _ADAPTERS = f"{__package__}.adapters"
+_TRANSFORMERS = Environment("3.14", ("transformers[torch]==5.27.1", "torch==2.16.0", "seqeval"))
 _FINE_TUNING = {
     "per_device_train_batch_size": 16,
     "warmup_steps": 0.1,
@@ -34,9 +33,8 @@ _STOCK = (
     "A B/I/O classifier, fine-tuned with the `Trainer` of transformers, and kept at its best epoch on the "
     "development sentences. It is timed in the stock pipeline, on sentences sorted by length.",
     "**Departure:** the token classification guide of transformers has two epochs at 2e-5, with the same "
-    "batch size and weight decay. This has more epochs at a higher rate, with warm-up, in bf16 and in batches "
-    "of like length. They were set once, without a search.",
-    "**Departure:** it runs in our environment, which has transformers already.",
+    "batch size and weight decay. This has more epochs at a higher rate, with warm-up, in bf16 and in "
+    "batches of like length. They were set once, without a search.",
 )
 
 OURS = {
@@ -48,6 +46,7 @@ PEERS = {
     "roberta": Model(
         "roberta-base",
         f"{_ADAPTERS}.stock",
+        environment=_TRANSFORMERS,
         settings={
             "encoder": "FacebookAI/roberta-base",
             "tokenizer": {"add_prefix_space": True},
@@ -58,6 +57,7 @@ PEERS = {
     "minilm": Model(
         "MiniLM-L6",
         f"{_ADAPTERS}.stock",
+        environment=_TRANSFORMERS,
         settings={
             "encoder": "sentence-transformers/all-MiniLM-L6-v2",
             "training": {"learning_rate": 1e-4, "num_train_epochs": 8, **_FINE_TUNING},
@@ -71,7 +71,7 @@ PEERS = {
         Environment("3.14", ("setfit[absa]==1.2.0", "torch==2.16.0"), spacy_model=True),
         {
             "encoder": "sentence-transformers/all-MiniLM-L6-v2",
-            "training": {"batch_size": 16, "max_steps": 500},
+            "training": {"batch_size": 16, "max_steps": 800},
         },
         batch_sizes=(32, 128),
         cut_short=True,
@@ -79,7 +79,8 @@ PEERS = {
             "The encoder and spaCy's small model are those of the first example in its ABSA guide.",
             "**Departure:** the guide trains on a few labels, for five epochs over their pairs, in batches "
             "of 128, with early stopping. All our labels make millions of pairs, so it gets a fixed number "
-            "of steps at the library's default batch size, in bf16. Its classifier is fitted on all labels.",
+            "of steps at the library's default batch size, in bf16. That is 12,800 pairs, as many as the "
+            "guide's best checkpoint had seen. Its classifier is fitted on all labels.",
             "It can find only whole runs of nouns, which limits its recall. Its data format has no place "
             "for a sentence without aspects, so it learns from none.",
             "Its second model, for polarity, is neither trained nor counted in its speed, size and memory.",
@@ -125,7 +126,6 @@ PEERS = {
             "model": "FAST_LCF_ATEPC",
             "training": {"num_epoch": 2, "max_seq_len": 56, "log_step": -1, "cache_dataset": False},
         },
-        dtypes=("float32",),
         batch_sizes=(32, 8),
         gives_polarity=True,
         cut_short=True,
@@ -138,7 +138,8 @@ PEERS = {
             "of examples. It predicts on 80. The checkpoint is its best for terms on the development rows.",
             "It learns from one copy of a sentence for each aspect, and so from no sentence without aspects.",
             "It is timed with polarity, which takes a further pass for each term, because "
-            "`pred_sentiment=False` misaligns its results. It offers no bf16 on a CPU.",
+            "`pred_sentiment=False` misaligns its results. It has no setting for bf16 on a CPU, so its "
+            "encoder is cast for it.",
             "On loading, it also reads the original encoder, which is not counted in its size.",
             "Its online checks for updates are switched off. One of them stops a fresh install on import.",
         ),

@@ -6,13 +6,14 @@ from typing import Any
 
 from .adapters import Extract
 
-WARM_UP_TEXTS, FEWEST_TRIAL_TEXTS, FEWEST_TIMED_TEXTS = 8, 32, 200
-TRIAL_SECONDS, TIMED_SECONDS = 1, 8
+WARM_UP_TEXTS, FEWEST_TRIAL_TEXTS, FEWEST_TIMED_TEXTS = 8, 64, 200
+TIMED_SECONDS = 8
 
 
 def fastest(by_dtype: Mapping[str, Extract], sizes: Sequence[int], texts: list[str]) -> dict[str, Any]:
     """The faster precision, and then the fastest batch size."""
-    count = min(_texts_for(TRIAL_SECONDS, extract, texts, sizes[0]) for extract in by_dtype.values())
+    # As long as the timing itself: among few texts, large batches hold more padding.
+    count = max(_texts_for(extract, texts, sizes[0]) for extract in by_dtype.values())
     trial = texts[: max(count, FEWEST_TRIAL_TEXTS)]
 
     def cost(dtype: str, size: int) -> float:
@@ -28,7 +29,7 @@ def fastest(by_dtype: Mapping[str, Extract], sizes: Sequence[int], texts: list[s
 def speed(extract: Extract, batch_size: int, texts: list[str]) -> dict[str, Any]:
     """Warms up on the second half of the texts and is timed on the first, which no cache has seen."""
     half = len(texts) // 2
-    count = _texts_for(TIMED_SECONDS, extract, texts[half:], batch_size)
+    count = _texts_for(extract, texts[half:], batch_size)
     timed = texts[: min(max(count, FEWEST_TIMED_TEXTS), half)]
     used = process_time()
     took = _seconds(extract, timed, batch_size, perf_counter)
@@ -45,10 +46,10 @@ def _seconds(extract: Extract, texts: list[str], batch_size: int, clock: Callabl
     return clock() - began
 
 
-def _texts_for(seconds: float, extract: Extract, texts: list[str], batch_size: int) -> int:
-    """Warms a model up, and estimates how many texts it reads in so many seconds."""
+def _texts_for(extract: Extract, texts: list[str], batch_size: int) -> int:
+    """Warms a model up, and estimates how many texts it reads in `TIMED_SECONDS`."""
     count = WARM_UP_TEXTS
     extract(texts[:count], batch_size)
-    while (took := _seconds(extract, texts[:count], batch_size, perf_counter)) < 0.25 and count < len(texts):
+    while (took := _seconds(extract, texts[:count], batch_size, perf_counter)) < 0.5 and count < len(texts):
         count *= 4
-    return round(seconds * min(count, len(texts)) / took)
+    return round(TIMED_SECONDS * min(count, len(texts)) / took)

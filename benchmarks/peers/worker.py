@@ -42,14 +42,15 @@ def predict(adapter: ModuleType, job: dict[str, Any]) -> dict[str, Any]:
 
 
 def _out_of_time(*_: object) -> None:
-    raise TimeoutError(f"it had not finished after {LONGEST_SECONDS // 60} minutes")
+    raise TimeoutError(f"it had not finished after {LONGEST_SECONDS // 60} minutes of every core")
 
 
 def main(job_file: Path, result_file: Path) -> None:
     job = json.loads(job_file.read_text("utf-8"))
     os.chdir(job_file.parent)  # peers leave logs and checkpoints in the working directory
-    signal.signal(signal.SIGALRM, _out_of_time)
-    signal.alarm(LONGEST_SECONDS)
+    # Counted in processor time, so that other work on the machine cannot fail a peer.
+    signal.signal(signal.SIGPROF, _out_of_time)
+    signal.setitimer(signal.ITIMER_PROF, LONGEST_SECONDS * (os.cpu_count() or 1))
     jobs = {"train": train, "tune": tune, "measure": measure, "predict": predict}
     try:
         result = jobs[job["job"]](import_module(job["adapter"]), job)

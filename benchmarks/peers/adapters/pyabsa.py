@@ -58,6 +58,7 @@ def _examples(row: Row) -> str:
 def load(folder: Path, dtype: str) -> Extract:
     os.chdir(folder.parent)  # it finds files only under the working directory
     extractor = atepc.AspectExtractor(folder.name, auto_device="cpu")
+    extractor.model.bert4global.to(getattr(torch, dtype))  # the layers above it need fp32
     # Training may have used a shorter one.
     extractor.config.max_seq_len = atepc.ATEPCConfigManager.get_atepc_config_english().max_seq_len
 
