@@ -92,7 +92,7 @@ PEERS = {
         ("span-marker",),
         Environment("3.14", ("span-marker==1.8.1", "transformers==4.57.6", "torch==2.16.0")),
         {
-            "encoder": "FacebookAI/roberta-base",
+            "encoder": "distilbert/distilroberta-base",
             "model": {"model_max_length": 96, "marker_max_length": 32, "entity_max_length": 4},
             "training": {
                 "learning_rate": 5e-5,
@@ -108,11 +108,12 @@ PEERS = {
         batch_sizes=(4, 16),
         cut_short=True,
         notes=(
-            "The learning rate, warm-up, weight decay and bf16 are its README's. The encoder is the same as "
-            "ours, where that README's example has bert-base-cased.",
+            "The learning rate, warm-up, weight decay and bf16 are those of its README's example.",
             "**Departure:** that example trains for three epochs in batches of 32, on inputs padded to 512 "
-            "positions, which would take hours on a CPU. Here the schedule is shorter and decays in full, "
-            "and inputs have 160 positions, which also makes it faster to run.",
+            "positions, which would take hours on a CPU. Here it has one epoch in batches of 16, so it is "
+            "under-trained. Its inputs have 160 positions, which also makes it faster to run.",
+            "**Departure:** that example's encoder is bert-base-cased. This one has half as many layers, so "
+            "that a whole epoch fits. That makes it faster to run, and probably less accurate.",
             "**Departure:** terms have at most four words, not eight. About 1% of training terms are longer.",
         ),
     ),
@@ -132,10 +133,11 @@ PEERS = {
         notes=(
             "It has its English configuration, with the faster model that its training example uses.",
             "**Departure:** that configuration's encoder, deberta-v3-base, could not be downloaded where "
-            "this was measured.",
-            "**Departure:** that configuration trains for ten epochs, on 80 tokens, in fp32. Here it trains "
-            "for fewer, at the same constant rate, in bf16, and on fewer tokens, which loses the longest 3% "
-            "of examples. It predicts on 80. The checkpoint is its best for terms on the development rows.",
+            "this was measured. Its stand-in is older, and probably less accurate.",
+            "**Departure:** that configuration trains for ten epochs, on 80 tokens, in fp32. Here it has two "
+            "at the same constant rate, so it is under-trained. They are in bf16 and on 56 tokens, which "
+            "cuts the end off 3% of examples. It predicts on 80. The checkpoint is its best for terms on the "
+            "development rows.",
             "It learns from one copy of a sentence for each aspect, and so from no sentence without aspects.",
             "It is timed with polarity, which takes a further pass for each term, because "
             "`pred_sentiment=False` misaligns its results. It has no setting for bf16 on a CPU, so its "
