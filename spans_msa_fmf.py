@@ -1,14 +1,18 @@
-"""Character spans to the words' tags, and the words' logits back to spans."""
+"""Character spans to the words' tags, and the words' logits back to spans and aspects."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from .configuration_msa_fmf import POLARITIES
 from .words_msa_fmf import Words, ranges
 
+Aspect = dict[str, Any]
+
+TAGS = ("O", "B-ASP", "I-ASP")
+POLARITIES = ("positive", "negative", "neutral")
 OUTSIDE, BEGIN, INSIDE = range(3)
 IGNORED = -100
 
@@ -55,6 +59,36 @@ def softmax(logits: np.ndarray) -> np.ndarray:
     return (weights / weights.sum(0)).T
 
 
+def find_aspects(words: Words, logits: np.ndarray, config: Any, min_score: float = 0) -> list[list[Aspect]]:
+    """Each text's aspects, with scores that are calibrated as `config` says."""
+    tag_logits = logits[:, : len(TAGS)]
+    if len(words.texts) == 1 and (tag_logits.argmax(1) == OUTSIDE).all():  # common, and much quicker
+        return [[]]
+    first, end, raw_scores = find_terms(words, tag_logits)
+    slope, intercept = config.score_calibration
+    scores = (1 / (1 + np.exp(-slope * log_odds(raw_scores) - intercept))).round(4)
+    first, end, scores = (values[scores >= min_score] for values in (first, end, scores))
+    owners = words.text_bounds.searchsorted(first, "right") - 1
+    columns = (owners, words.starts[first], words.ends[end - 1], scores)
+    aspects = [
+        {"term": words.texts[owner][start:stop], "start": start, "end": stop, "score": score}
+        for owner, start, stop, score in zip(*(column.tolist() for column in columns), strict=True)
+    ]
+    if config.polarity:
+        add_polarity(aspects, logits, first, end, config.polarity_temperature)
+    return [aspects[start:stop] for start, stop in pairwise(first.searchsorted(words.text_bounds).tolist())]
+
+
+def add_polarity(
+    aspects: list[Aspect], logits: np.ndarray, first: np.ndarray, end: np.ndarray, temperature: float
+) -> None:
+    shares = softmax(mean_over_terms(logits[:, len(TAGS) :], first, end) / temperature)
+    for aspect, best, score in zip(
+        aspects, shares.argmax(1).tolist(), shares.max(1).round(4).tolist(), strict=True
+    ):
+        aspect["polarity"], aspect["polarity_score"] = POLARITIES[best], score
+
+
 def find_terms(words: Words, tag_logits: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The first word, the end and the raw score of each term.
 
@@ -63,11 +97,11 @@ def find_terms(words: Words, tag_logits: np.ndarray) -> tuple[np.ndarray, np.nda
     """
     tags = tag_logits.argmax(1)
     in_term = tags != OUTSIDE
-    may_continue = np.append(~words.opens_sentence, False)
-    continues = np.append(tags == INSIDE, False) & may_continue
+    may_continue = np.concatenate([~words.opens_sentence, [False]])
+    continues = np.concatenate([tags == INSIDE, [False]]) & may_continue
     continues[1:] &= in_term
-    first = np.flatnonzero(in_term & ~continues[:-1])
-    end = np.flatnonzero(in_term & ~continues[1:]) + 1
+    first = (in_term & ~continues[:-1]).nonzero()[0]
+    end = (in_term & ~continues[1:]).nonzero()[0] + 1
 
     members, offsets = _members(first, end)
     sure = np.minimum.reduceat(softmax(tag_logits[members]).max(1), offsets)
