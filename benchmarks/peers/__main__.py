@@ -32,10 +32,8 @@ TEXTS = 200_000
 def parse(arguments: list[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.peers", description=__doc__)
     parser.add_argument("files", nargs="*", type=Path)
-    parser.add_argument(
-        "--only", nargs="+", choices=MODELS, default=list(MODELS), help="keeps the other results"
-    )
-    parser.add_argument("--encoder", default=str(RECIPE), help="a trained folder, instead of our recipe")
+    parser.add_argument("--only", nargs="+", choices=MODELS, help="keeps the other results")
+    parser.add_argument("--encoder", help="our encoder's folder, or a recipe to train; left out without it")
     step = parser.add_mutually_exclusive_group()
     step.add_argument("--train-only", action="store_true", help="fills the cache, and measures nothing")
     step.add_argument("--measure-only", action="store_true", help="stops if any model needs training")
@@ -45,8 +43,11 @@ def parse(arguments: list[str] | None) -> argparse.Namespace:
         parser.error("give files of review sentences, to time the models on")
     if missing := [str(file) for file in options.files if not file.is_file()]:
         parser.error(f"no such file: {', '.join(missing)}")
-    if not (is_recipe(options.encoder) or read_record(options.encoder)):
+    if options.encoder and not (is_recipe(options.encoder) or read_record(options.encoder)):
         parser.error(f"--encoder {options.encoder}: this folder holds no finished run")
+    options.only = options.only or [name for name in MODELS if name != "encoder" or options.encoder]
+    if "encoder" in options.only and not options.encoder:
+        parser.error("--only encoder needs --encoder")
     return options
 
 
@@ -106,6 +107,8 @@ def main(arguments: list[str] | None = None) -> None:
             sys.exit(f"Not trained yet: {', '.join(names)}")
         earlier = json.loads(saved.read_bytes())["models"] if saved.exists() else {}
         measuring.save("peers", measure_all(options, data, earlier))
+    elif not saved.exists():
+        sys.exit(f"Nothing has been measured yet: there is no {saved}")
     figures = json.loads(saved.read_bytes())
     saved.with_suffix(".md").write_text(render_page(figures), encoding="utf-8")
     plot(figures).savefig(saved.with_suffix(".png"), dpi=150)

@@ -13,12 +13,10 @@ from msa_fmf.training.cache import cached, digest
 from msa_fmf.training.data import Data, pooled
 from msa_fmf.training.record import corpus_of, read_record
 
-from .adapters import tags
+from .adapters import ours, tags
 from .environments import spacy_model_of
 from .models import Model
-from .running import RECORD, run_job, trained
-
-DTYPES = ("bfloat16", "float32")
+from .running import RECORD, has_bf16, run_job, trained
 
 
 def measure_peer(model: Model, data: Data, texts: list[str]) -> dict[str, Any]:
@@ -30,20 +28,24 @@ def measure_peer(model: Model, data: Data, texts: list[str]) -> dict[str, Any]:
         file = f"peers/trained/{folder.name}/{name}-{digest(key, code)}.json"
         return json.loads(cached(file, lambda path: path.write_text(json.dumps(work()))).read_bytes())
 
-    offered = {"dtypes": DTYPES, "batch_sizes": model.batch_sizes}
+    offered = {
+        "dtypes": ["float32", "bfloat16"] if has_bf16() else ["float32"],
+        "batch_sizes": model.batch_sizes,
+    }
     best = kept("options", offered, lambda: run_job(model, "tune", folder=weights, texts=texts, **offered)[0])
     spans = kept("spans", [best["dtype"], test], lambda: predict(model, weights, best, test))
     parts = filter(None, [weights, spacy_model_of(model.environment)])
     return {
         **scores(spans, test),
         **_costs(model, weights, best, texts),
+        "runtime": "torch",
         **best,
         "megabytes": _megabytes(file for part in parts for file in part.rglob("*")),
         "gives_polarity": model.gives_polarity,
         "unlabelled_texts": 0,
         "labelled": [corpus.title if (corpus := corpus_of(name)) else name for name in data.train],
         "settings": model.settings,
-        "training_core_minutes": json.loads((folder / RECORD).read_bytes())["core_minutes"],
+        "training": json.loads((folder / RECORD).read_bytes()),
     }
 
 
@@ -52,6 +54,7 @@ def measure_ours(model: Model, folder: Path, data: Data, texts: list[str]) -> di
     return {
         **scores(predict(model, folder, defaults, test), test),
         **_costs(model, folder, defaults, texts),
+        **ours.runtime_of(folder),
         "megabytes": _megabytes(folder.iterdir()),
         "gives_polarity": read_config(str(folder))["polarity"],
         "unlabelled_texts": sum(record["unlabelled"].values()),

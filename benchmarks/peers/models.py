@@ -25,7 +25,6 @@ _FINE_TUNING = {
     "per_device_train_batch_size": 16,
     "warmup_steps": 0.1,
     "weight_decay": 0.01,
-    "bf16": True,
     "train_sampling_strategy": "group_by_length",
 }
 
@@ -33,13 +32,20 @@ _STOCK = (
     "A B/I/O classifier, fine-tuned with the `Trainer` of transformers, and kept at its best epoch on the "
     "development sentences. It is timed in the stock pipeline, on sentences sorted by length.",
     "**Departure:** the token classification guide of transformers has two epochs at 2e-5, with the same "
-    "batch size and weight decay. This has more epochs at a higher rate, with warm-up, in bf16 and in "
+    "batch size and weight decay. This has more epochs at a higher rate, with warm-up, and in "
     "batches of like length. They were set once, without a search.",
 )
 
 OURS = {
-    "bundled": Model("MSA-FMF, bundled", f"{_ADAPTERS}.ours"),
-    "encoder": Model("MSA-FMF, encoder", f"{_ADAPTERS}.ours"),
+    "bundled": Model(
+        "MSA-FMF, bundled",
+        f"{_ADAPTERS}.ours",
+        ("onnxruntime",),
+        notes=("The `bilstm` backbone, distilled from a teacher that labelled review sentences for it.",),
+    ),
+    "encoder": Model(
+        "MSA-FMF, encoder", f"{_ADAPTERS}.ours", notes=("The `encoder` backbone, as given by `--encoder`.",)
+    ),
 }
 
 PEERS = {
@@ -50,7 +56,7 @@ PEERS = {
         settings={
             "encoder": "FacebookAI/roberta-base",
             "tokenizer": {"add_prefix_space": True},
-            "training": {"learning_rate": 4e-5, "num_train_epochs": 4, **_FINE_TUNING},
+            "training": {"learning_rate": 4e-5, "num_train_epochs": 3, **_FINE_TUNING},
         },
         notes=_STOCK,
     ),
@@ -71,7 +77,7 @@ PEERS = {
         Environment("3.14", ("setfit[absa]==1.2.0", "torch==2.16.0"), spacy_model=True),
         {
             "encoder": "sentence-transformers/all-MiniLM-L6-v2",
-            "training": {"batch_size": 16, "max_steps": 800},
+            "training": {"batch_size": 16, "max_steps": 400},
         },
         batch_sizes=(32, 128),
         cut_short=True,
@@ -79,8 +85,9 @@ PEERS = {
             "The encoder and spaCy's small model are those of the first example in its ABSA guide.",
             "**Departure:** the guide trains on a few labels, for five epochs over their pairs, in batches "
             "of 128, with early stopping. All our labels make millions of pairs, so it gets a fixed number "
-            "of steps at the library's default batch size, in bf16. That is 12,800 pairs, as many as the "
-            "guide's best checkpoint had seen. Its classifier is fitted on all labels.",
+            "of steps at the library's default batch size. That is 6,400 pairs, half as many as the "
+            "guide's best checkpoint had seen, so it is under-trained. Its classifier is fitted on all "
+            "labels.",
             "It can find only whole runs of nouns, which limits its recall. Its data format has no place "
             "for a sentence without aspects, so it learns from none.",
             "Its second model, for polarity, is neither trained nor counted in its speed, size and memory.",
@@ -92,15 +99,14 @@ PEERS = {
         ("span-marker",),
         Environment("3.14", ("span-marker==1.8.1", "transformers==4.57.6", "torch==2.16.0")),
         {
-            "encoder": "distilbert/distilroberta-base",
-            "model": {"model_max_length": 96, "marker_max_length": 32, "entity_max_length": 4},
+            "encoder": "sentence-transformers/all-MiniLM-L6-v2",
+            "model": {"model_max_length": 96, "marker_max_length": 128, "entity_max_length": 4},
             "training": {
-                "learning_rate": 5e-5,
-                "per_device_train_batch_size": 16,
-                "num_train_epochs": 1,
+                "learning_rate": 1e-4,
+                "per_device_train_batch_size": 8,
+                "num_train_epochs": 2,
                 "weight_decay": 0.01,
                 "warmup_ratio": 0.1,
-                "bf16": True,
                 "group_by_length": True,
                 "length_column_name": "num_spans",
             },
@@ -108,12 +114,14 @@ PEERS = {
         batch_sizes=(4, 16),
         cut_short=True,
         notes=(
-            "The learning rate, warm-up, weight decay and bf16 are those of its README's example.",
-            "**Departure:** that example trains for three epochs in batches of 32, on inputs padded to 512 "
-            "positions, which would take hours on a CPU. Here it has one epoch in batches of 16, so it is "
-            "under-trained. Its inputs have 160 positions, which also makes it faster to run.",
-            "**Departure:** that example's encoder is bert-base-cased. This one has half as many layers, so "
-            "that a whole epoch fits. That makes it faster to run, and probably less accurate.",
+            "The warm-up and weight decay are those of its README's example.",
+            "**Departure:** that example's encoder is bert-base-cased, which would take hours on a CPU. This "
+            "one has an eighth of the work in its layers. That makes it several times faster to run, and "
+            "probably less accurate.",
+            "**Departure:** that example trains for three epochs at 5e-5, in batches of 32. Here it has two, "
+            "so it is under-trained. They are in batches of 8 and of like length, at the rate of MiniLM-L6 "
+            "above. These were set once, without a search.",
+            "**Departure:** it reads 96 tokens of text, not 256, which also makes it faster to run.",
             "**Departure:** terms have at most four words, not eight. About 1% of training terms are longer.",
         ),
     ),
@@ -125,7 +133,7 @@ PEERS = {
         {
             "encoder": "google-bert/bert-base-uncased",
             "model": "FAST_LCF_ATEPC",
-            "training": {"num_epoch": 2, "max_seq_len": 56, "log_step": -1, "cache_dataset": False},
+            "training": {"num_epoch": 1, "max_seq_len": 56, "log_step": -1, "cache_dataset": False},
         },
         batch_sizes=(32, 8),
         gives_polarity=True,
@@ -134,14 +142,12 @@ PEERS = {
             "It has its English configuration, with the faster model that its training example uses.",
             "**Departure:** that configuration's encoder, deberta-v3-base, could not be downloaded where "
             "this was measured. Its stand-in is older, and probably less accurate.",
-            "**Departure:** that configuration trains for ten epochs, on 80 tokens, in fp32. Here it has two "
-            "at the same constant rate, so it is under-trained. They are in bf16 and on 56 tokens, which "
-            "cuts the end off 3% of examples. It predicts on 80. The checkpoint is its best for terms on the "
-            "development rows.",
+            "**Departure:** that configuration trains for ten epochs, on 80 tokens. Here it has one, at the "
+            "same constant rate, so it is badly under-trained. It trains on 56 tokens, which cuts the end "
+            "off 3% of examples, and predicts on 80.",
             "It learns from one copy of a sentence for each aspect, and so from no sentence without aspects.",
             "It is timed with polarity, which takes a further pass for each term, because "
-            "`pred_sentiment=False` misaligns its results. It has no setting for bf16 on a CPU, so its "
-            "encoder is cast for it.",
+            "`pred_sentiment=False` misaligns its results.",
             "On loading, it also reads the original encoder, which is not counted in its size.",
             "Its online checks for updates are switched off. One of them stops a fresh install on import.",
         ),

@@ -7,7 +7,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import torch
+
 from msa_fmf.dataset_scripts import cache_folder
+from msa_fmf.inference_msa_fmf import fastest_dtype
 from msa_fmf.training.cache import digest
 from msa_fmf.training.data import Data, pooled
 
@@ -24,6 +27,11 @@ _PATH = re.compile(r"(?<![\w.])(?:\w+:/)?/[^\s'\"]+")
 
 class Failure(Exception):
     """A model could not be made to run. The message is fit to publish."""
+
+
+def has_bf16() -> bool:
+    """Without instructions for it, bf16 is many times slower than fp32."""
+    return fastest_dtype(torch.device("cpu")) == torch.bfloat16
 
 
 def run_job(model: Model, job: str, **given: Any) -> tuple[dict[str, Any], float]:
@@ -56,7 +64,8 @@ def trained(model: Model, data: Data) -> Path:
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir(parents=True)
         rows = {"rows": pooled(data.train), "development": pooled(data.development)}
-        result, _ = run_job(model, "train", settings=model.settings, folder=folder, **rows)
+        precision = {"bf16": has_bf16()}
+        result, _ = run_job(model, "train", settings=model.settings | precision, folder=folder, **rows)
         shutil.rmtree(folder / "progress", ignore_errors=True)
-        (folder / RECORD).write_text(json.dumps(result), encoding="utf-8")
+        (folder / RECORD).write_text(json.dumps(result | precision), encoding="utf-8")
     return folder

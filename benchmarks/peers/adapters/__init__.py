@@ -2,6 +2,7 @@
 
 Each has `load(folder, dtype)`, which gives an `Extract`. A peer's also has
 `train(rows, development, settings, folder)`, which leaves what `load` needs in `folder / "model"`.
+The settings are the model's own, and `bf16`, which says whether to train in mixed precision.
 """
 
 from collections.abc import Callable

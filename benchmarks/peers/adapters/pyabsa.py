@@ -35,7 +35,7 @@ def train(rows: list[Row], development: list[Row], settings: dict[str, Any], fol
     dataset_manager.check_datasets_version = lambda **_: None  # it would ask two websites
     faster_adam = patch("torch.optim.AdamW", partial(torch.optim.AdamW, fused=True))
     # Its own `use_amp` is for GPUs. Cached casts would outlive each update of the weights.
-    with faster_adam, torch.autocast("cpu", cache_enabled=False):
+    with faster_adam, torch.autocast("cpu", enabled=settings["bf16"], cache_enabled=False):
         atepc.ATEPCTrainer(config, DatasetItem("laptops"), auto_device="cpu", path_to_save="checkpoints")
     # It saves whenever any of three scores improves, and ends each name with the F1 of terms.
     best = max(Path("checkpoints").glob("*_atef1_*"), key=lambda path: float(path.name.rpartition("_")[2]))

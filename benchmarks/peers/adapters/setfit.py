@@ -28,7 +28,7 @@ def train(rows: list[Row], development: list[Row], settings: dict[str, Any], fol
     )
     trainer = AbsaTrainer(model, arguments, train_dataset=Dataset.from_list(examples))
     # Its own `use_amp` means fp16, for GPUs. Cached casts would outlive each update of the weights.
-    with torch.autocast("cpu", cache_enabled=False):
+    with torch.autocast("cpu", enabled=settings["bf16"], cache_enabled=False):
         trainer.train_aspect()
     model.aspect_model.save_pretrained(folder / "model")
 

@@ -20,7 +20,12 @@ def train(rows: list[Row], development: list[Row], settings: dict[str, Any], fol
     set_seed(0)
     model = SpanMarkerModel.from_pretrained(settings["encoder"], labels=list(TAGS), **settings["model"])
     arguments = TrainingArguments(
-        str(folder / "progress"), save_strategy="no", report_to="none", use_cpu=True, **settings["training"]
+        str(folder / "progress"),
+        save_strategy="no",
+        report_to="none",
+        use_cpu=True,
+        bf16=settings["bf16"],
+        **settings["training"],
     )
     words = [WORD.findall(row["text"]) for row in rows]
     tags = [

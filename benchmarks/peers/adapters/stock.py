@@ -29,6 +29,7 @@ def train(rows: list[Row], development: list[Row], settings: dict[str, Any], fol
         metric_for_best_model="f1",
         report_to="none",
         use_cpu=True,
+        bf16=settings["bf16"],
         **settings["training"],
     )
     trainer = transformers.Trainer(
