@@ -50,6 +50,6 @@ def _texts_for(extract: Extract, texts: list[str], batch_size: int) -> int:
     """Warms a model up, and estimates how many texts it reads in `TIMED_SECONDS`."""
     count = WARM_UP_TEXTS
     extract(texts[:count], batch_size)
-    while (took := _seconds(extract, texts[:count], batch_size, perf_counter)) < 0.5 and count < len(texts):
+    while (took := _seconds(extract, texts[:count], batch_size, perf_counter)) < 1 and count < len(texts):
         count *= 4
     return round(TIMED_SECONDS * min(count, len(texts)) / took)
