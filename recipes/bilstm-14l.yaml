@@ -7,11 +7,12 @@ general_vectors: ${MSA_FMF_VECTORS}
 credits:
   - "General vectors: GloVe (Pennington, Socher and Manning 2014)."
   - "Domain vectors: fastText on reviews that belong to their writers and sites, used for research only."
+head: constrained
 polarity: false
 lowercase: false
 vocabulary_size: 60000
 learning_rate: 5e-3
 per_device_train_batch_size: 64
-num_train_epochs: 35
+num_train_epochs: 25
 load_best_model_at_end: false
 seed: 1
