@@ -144,7 +144,8 @@ PEERS = {
             "this was measured. Its stand-in is older, and probably less accurate.",
             "**Departure:** that configuration trains for ten epochs, on 80 tokens. Here it has one, at the "
             "same constant rate, so it is badly under-trained. It trains on 56 tokens, which cuts the end "
-            "off 3% of examples, and predicts on 80.",
+            "off about 4% of examples, and predicts on 80. It keeps its best checkpoint for terms on the "
+            "development sentences.",
             "It learns from one copy of a sentence for each aspect, and so from no sentence without aspects.",
             "It is timed with polarity, which takes a further pass for each term, because "
             "`pred_sentiment=False` misaligns its results.",

@@ -20,13 +20,15 @@ def plot(figures: dict[str, Any]) -> Figure:
         point, colour = (result["texts_a_second"], result["f1"]), "C0" if name in OURS else "0.35"
         axes.plot(*point, "o", color=colour, markersize=8)
         remarks = [f"{result['megabytes']:,} MB"]
-        if result["unlabelled_texts"]:
-            remarks.append("also unlabelled text")
         if MODELS[name].cut_short:
-            remarks.append("training cut short")
+            remarks.append("under-trained")
+        extras = {"unlabelled text": result["unlabelled_texts"], "other labels": len(result["labelled"]) > 1}
+        lines = [MODELS[name].title, ", ".join(remarks)]
+        if any(extras.values()):
+            lines.append("+ " + ", ".join(extra for extra, used in extras.items() if used))
         offset = _LABEL_OFFSETS.get(name, (0, 9))
         axes.annotate(
-            f"{MODELS[name].title}\n{', '.join(remarks)}",
+            "\n".join(lines),
             point,
             offset,
             textcoords="offset points",
