@@ -20,7 +20,7 @@ def render_page(figures: dict[str, Any]) -> str:
         missing=[model.title for name, model in MODELS.items() if name not in figures["models"]],
         timed_seconds=TIMED_SECONDS,
         fewest_texts=FEWEST_TIMED_TEXTS,
-        number=lambda value: f"{value:,.0f}" if value >= 20 else f"{value:g}",
+        number=lambda value: f"{value:,.0f}" if value >= 20 else f"{value:.1f}",
         listed=_listed,
     )
 
