@@ -21,7 +21,8 @@ _NEW: dict[str, dict[str, Any]] = {
     "encoder": {"learning_rate": 4e-5, "num_train_epochs": 4, "weight_decay": 0.01, "dropout": 0.1},
 }
 _FINE_TUNED: dict[str, dict[str, Any]] = {
-    "bilstm": {"learning_rate": 1e-3, "num_train_epochs": 8, "freeze_vectors": True},
+    # With a student's light dropout, fifty rows are learned by heart and leave it worse than it was.
+    "bilstm": {"learning_rate": 1e-3, "num_train_epochs": 8, "freeze_vectors": True, "dropout": 0.5},
     "encoder": {"learning_rate": 3e-5, "num_train_epochs": 3, "weight_decay": 0.01},
 }
 _STUDENT = {
