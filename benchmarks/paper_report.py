@@ -1,6 +1,5 @@
 """The table, the plot and the verdicts on the paper's findings, from the runs of `paper_table`."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean, variance
@@ -10,7 +9,7 @@ from matplotlib.figure import Figure
 from scipy.stats import t as student_t
 
 from .markdown import mean_over_seeds, table, write_page
-from .runs import Results, Run
+from .runs import Results, Run, f1s
 
 type Cell = tuple[str, str]  # a row and a set
 type Scores = dict[Cell, list[float]]  # test F1 for each seed, from 0 to 100
@@ -99,10 +98,7 @@ def verdict(comparisons: Sequence[Comparison], scores: Scores) -> str:
 
 def write_report(results: Results, path: Path) -> str:
     """Writes a page and a plot beside the JSON file `path`, and gives the page."""
-    scores: Scores = defaultdict(list)
-    for run in results["runs"]:
-        if "test_f1" in run:
-            scores[run["row"], run["set"]].append(100 * run["test_f1"])
+    scores = {(row, name): f1s(results["runs"], row, name) for row in PUBLISHED for name in SETS}
     plot = path.with_suffix(".png")
     sections = [
         *_scores_section(scores),

@@ -36,7 +36,8 @@ def recipe(name: str) -> dict[str, Any]:
 
 def f1s(runs: list[Run], row: str, corpus: str) -> list[float]:
     """Each seed's test F1, from 0 to 100."""
-    return [100 * run["test_f1"] for run in runs if (run["row"], run["set"]) == (row, corpus)]
+    tested = (run for run in runs if "test_f1" in run)
+    return [100 * run["test_f1"] for run in tested if (run["row"], run["set"]) == (row, corpus)]
 
 
 def should_train(description: str | None, argv: Sequence[str] | None) -> bool:

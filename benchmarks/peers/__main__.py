@@ -19,11 +19,12 @@ from msa_fmf.training.record import read_record
 from msa_fmf.training.run import folder_of
 
 from .. import measuring
+from ..runs import ROOT
 from .figures import measure_ours, measure_peer
 from .models import MODELS, OURS, PEERS
 from .page import render_page
 from .plot import plot
-from .running import ROOT, Failure, is_trained, trained
+from .running import Failure, is_trained, trained
 
 RECIPE = ROOT / "recipes" / "encoder-14l.yaml"
 TEXTS = 200_000

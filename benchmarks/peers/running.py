@@ -15,10 +15,10 @@ from msa_fmf.training.cache import digest
 from msa_fmf.training.data import Data, pooled
 
 from ..measuring import run_python
+from ..runs import ROOT
 from .environments import python_of
 from .models import Model
 
-ROOT = Path(__file__).parents[2]
 RECORD = "training.json"  # written last, so it marks a peer as trained
 # `run_python` starts our interpreter, which hands its process over to the peer's.
 _HAND_OVER = "import os, sys; os.execv(sys.argv[1], sys.argv[1:])"
