@@ -57,6 +57,7 @@ TRIALS: dict[str, dict[str, dict[str, Any]]] = {
         "Fusion": _FUSION,
         "CRF": {"head": "crf"},
         "Fusion and CRF": {**_FUSION, "head": "crf"},
+        "The constrained head": {"head": "constrained"},
         "Twice the epochs": {"num_train_epochs": 10},
         "Adversarial, 0.02": {"adversarial": 0.02},
         "Adversarial, 0.06": {"adversarial": 0.06},
