@@ -1,18 +1,21 @@
-"""Adversarial training, further masked-language training, and spliced text."""
+"""Adversarial training, further masked-language training, spliced text, and swapped terms."""
 
 import json
+from itertools import product
 
 import pytest
 import tiny
 import torch
 from safetensors.torch import load_file
 
-from msa_fmf.training import masked_lm
+from msa_fmf.training import masked_lm, run
 from msa_fmf.training.adversary import step_twice
 from msa_fmf.training.data import pooled, read_data, text_key
+from msa_fmf.training.examples import Examples
 from msa_fmf.training.recipe import Recipe
 from msa_fmf.training.run import train
 from msa_fmf.training.splicing import splice
+from msa_fmf.training.swapping import swap_terms
 
 
 @pytest.fixture
@@ -82,3 +85,42 @@ def test_a_spliced_text_is_never_a_scored_or_held_back_one(tmp_path):
     data = read_data(Recipe.from_settings(settings), None)
     barred = [grid[1], *pooled(data.checks), *pooled(data.unseen)]
     assert sorted(map(text_key, [*pooled(data.to_label), *barred])) == sorted(map(text_key, grid))
+
+
+def marked(row):
+    return [(row["text"][a["start"] : a["end"]], a["polarity"]) for a in row["aspects"]]
+
+
+def test_a_swapped_term_takes_the_place_and_polarity_of_the_old_one():
+    spans = [(7, 12, "positive"), (23, 27, "neutral"), (23, 32, "negative"), (28, 32, "neutral")]
+    aspects = [{"start": start, "end": end, "polarity": polarity} for start, end, polarity in spans]
+    rows = [
+        {"text": "Lovely pasta, dreadful wine list.", "aspects": aspects},
+        {"text": "Never again.", "aspects": []},
+    ]
+    copies = list(swap_terms(rows, 500, seed=0))
+    assert [copy["original"] for copy in copies] == [row["text"] for row in rows] * 500
+    assert {copy["text"] for copy in copies[1::2]} == {"Never again."}
+    terms = ["pasta", "wine", "wine list", "list"]
+    assert {copy["text"]: marked(copy) for copy in copies[::2]} == {
+        f"Lovely {good}, dreadful {bad}.": [(good, "positive"), (bad, "negative")]
+        for good in terms
+        for bad in terms
+    }
+
+
+def test_swapped_copies_are_trained_on_and_bring_in_no_held_back_term(tmp_path, monkeypatch):
+    monkeypatch.setenv("MSA_FMF_CACHE", str(tmp_path / "cache"))
+    for name, terms in {"train": ["soup", "bread", "cake"], "development": ["fan"]}.items():
+        rows = [
+            {"text": f"The {term} is {term}ish", "aspects": [{"start": 4, "end": 4 + len(term)}]}
+            for term in terms
+        ]
+        (tmp_path / f"{name}.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    seen = []
+    monkeypatch.setattr(run, "Examples", lambda *given: seen.extend(given[1]) or Examples(*given))
+    settings = {name: tmp_path / f"{name}.jsonl" for name in ("train", "development")}
+    settings |= {"domain_vector_size": 16, "lstm_size": 16, "ngram_buckets": 200, "max_steps": 1}
+    train({**settings, "swapped_copies": 30, "output_dir": tmp_path / "out"})
+    assert len(seen) == 3 * 31
+    assert set(seen) == {f"The {a} is {b}ish" for a, b in product(["soup", "bread", "cake"], repeat=2)}

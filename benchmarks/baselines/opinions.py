@@ -21,12 +21,11 @@ class OpinionWords:
         lines = [line for _, line in numbered_lines(path)]
         if len(lines) != len(sentences):
             raise ValueError(f"{path}: it has {len(lines)} lines, for {len(sentences)} sentences")
-        self._spans = {
-            row["text"]: _find(line, row["text"]) for row, line in zip(sentences, lines, strict=True)
-        }
+        self._lines = {row["text"]: line for row, line in zip(sentences, lines, strict=True)}
 
     def __call__(self, rows: list[Row], words: Words) -> dict[str, np.ndarray]:
-        return {"opinions": tag_words(words, [self._spans[row["text"]] for row in rows])[0]}
+        spans = [_find(self._lines[row.get("original", row["text"])], row["text"]) for row in rows]
+        return {"opinions": tag_words(words, spans)[0]}
 
 
 def _find(line: str, text: str) -> list[dict[str, int]]:

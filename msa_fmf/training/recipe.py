@@ -60,6 +60,7 @@ class Recipe:
     encoder: str | None = None
     general_vectors: str | None = None
     domain_vectors: str | None = None
+    domain_vector_passes: int | None = None
     vocabulary_size: int = 50_000
     lowercase: bool = True
     half_vectors: bool = False
@@ -69,6 +70,7 @@ class Recipe:
 
     teacher: str | None = None
     gold_repeats: int = 1
+    swapped_copies: int = 0
     noise: float = 0.0
     adversarial: float = 0.0
 
@@ -140,9 +142,11 @@ _LIST_KEYS = _TEXT_LIST_KEYS | {"classifier_sees", "encoder_layers", "score_cali
 _CHECKPOINT_KEYS = {"base", "checkpoint", "teacher", "chosen_by"}
 _COUNT_KEYS = (
     "first", "sample", "train_size", "vocabulary_size", "gold_repeats", "per_device_train_batch_size",
-    "masked_lm_batch_size",
+    "masked_lm_batch_size", "domain_vector_passes",
 )  # fmt: skip
-_AMOUNT_KEYS = ("holdout", "spliced", "noise", "adversarial", "num_train_epochs", "masked_lm_epochs")
+_AMOUNT_KEYS = (
+    "holdout", "spliced", "swapped_copies", "noise", "adversarial", "num_train_epochs", "masked_lm_epochs",
+)  # fmt: skip
 _LEAST = dict.fromkeys(_AMOUNT_KEYS, 0) | dict.fromkeys(_COUNT_KEYS, 1)
 
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
@@ -28,6 +29,7 @@ from .masked_lm import adapt_encoder
 from .recipe import Recipe, is_recipe, locate, read_settings
 from .record import corpus_of, describe_run, read_record, write_record
 from .start import starting_point
+from .swapping import swap_terms
 from .teacher import Teacher, with_gold
 from .trainer import AspectTrainer, training_arguments
 
@@ -116,26 +118,29 @@ def _fit(
     model_class: type[MsaFmfModel],
     extra_labels: ExtraLabels | None,
 ) -> AspectExtractionPipeline:
-    rows = pooled(data.train) * recipe.gold_repeats
-    texts = [row["text"] for row in rows]
+    labelled = pooled(data.train)
     set_seed(arguments.seed)
-    found = _found_in(recipe, rows, teacher)
+    found = _found_in(recipe, labelled, teacher)
     if recipe.model.get("polarity") and not (found["polarity"] or recipe.checkpoint):
         raise ValueError("polarity=True, and neither the labels nor a teacher have a polarity to learn")
     with arguments.main_process_first():  # the others then find its work in the cache
-        vocabulary_texts = [*dict.fromkeys(texts), *pooled(data.unlabelled)]
+        vocabulary_texts = [*dict.fromkeys(row["text"] for row in labelled), *pooled(data.unlabelled)]
         model, tokenizer = starting_point(recipe, vocabulary_texts, found, model_class)
         soft_targets = teacher.soft_targets(data.to_label.values()) if teacher else None
     if recipe.masked_lm_epochs:
         adapt_encoder(model, tokenizer, recipe, vocabulary_texts)
     splitter = WordSplitter(tokenizer, model.piece_roles.numpy(), model.config.window)
-    words = splitter.split(texts)
-    tags, polarities, counts = tag_words(words, [row["aspects"] for row in rows])
+    data.counts.update(_tagged(labelled, splitter)[-1])
     if not model.config.polarity and "polarity" not in recipe.model:
-        counts["polarity labels left unused, as the model has no polarity head"] = _count_polarities(rows)
-    data.counts.update({name: count // recipe.gold_repeats for name, count in counts.items()})
+        unused = "polarity labels left unused, as the model has no polarity head"
+        data.counts[unused] = _count_polarities(labelled)
     for name, count in (+data.counts).items():
         print(f"{count:,} {name}", file=sys.stderr)
+    rows = labelled * recipe.gold_repeats
+    for source in data.train.values():
+        rows += swap_terms(source, recipe.swapped_copies, arguments.seed)
+    texts = [row["text"] for row in rows]
+    words, tags, polarities, _ = _tagged(rows, splitter)
     targets = {
         "labels": tags,
         "polarities": polarities,
@@ -169,6 +174,11 @@ def _fit(
     extract = trainer.pipeline()
     calibrate(extract, gold or model_labelled)
     return extract
+
+
+def _tagged(rows: list[Row], splitter: WordSplitter) -> tuple[Words, np.ndarray, np.ndarray, Counter[str]]:
+    words = splitter.split([row["text"] for row in rows])
+    return words, *tag_words(words, [row["aspects"] for row in rows])
 
 
 def _found_in(recipe: Recipe, rows: list[Row], teacher: Teacher | None) -> dict[str, Any]:

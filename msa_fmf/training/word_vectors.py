@@ -26,7 +26,7 @@ from .vector_files import read_entries
 
 # A rarer word is left to its n-grams, so that training sees unknown words too.
 _LEAST_COUNT = 2
-# fastText reads the text as often as it takes to see this many words, within these numbers of passes.
+# By default fastText reads the text until it has seen this many words, within these numbers of passes.
 _FASTTEXT_WORDS, _FASTTEXT_PASSES = 15_000_000, (3, 30)
 
 
@@ -40,7 +40,8 @@ def build_vectors(
     ]
     files = [(Path(expand(name)) if name else None, size) for name, size in kinds if size]
     stamps = [(file and stamp(file), size) for file, size in files]
-    key = digest(texts, stamps, recipe.vocabulary_size, recipe.lowercase, config.ngram_buckets)
+    settings = recipe.vocabulary_size, recipe.lowercase, recipe.domain_vector_passes, config.ngram_buckets
+    key = digest(texts, stamps, *settings)
     path = cached(f"vectors/{key}.safetensors", partial(_write_tables, recipe, config, texts, files))
     with safe_open(path, "pt") as stored:
         words, characters = json.loads(stored.metadata()["vocabulary"])
@@ -62,7 +63,8 @@ def _write_tables(
 
     word_tables, ngram_tables = [], []
     for file, size in files:
-        table, known = _look_up(file or _fasttext_vectors(sentences, counts, size), pieces, normalize, size)
+        vectors = file or _fasttext_vectors(sentences, counts, size, recipe.domain_vector_passes)
+        table, known = _look_up(vectors, pieces, normalize, size)
         fit = Ridge(0.01, fit_intercept=False, solver="sparse_cg", max_iter=12)
         ngram_tables.append(fit.fit(ngrams[known], table[known]).coef_.reshape(size, -1).T)
         word_tables.append(np.where(known[:, None], table, ngrams @ ngram_tables[-1]))
@@ -111,10 +113,11 @@ def _look_up(
     return table, known
 
 
-def _fasttext_vectors(sentences: list[str], counts: Counter[str], size: int) -> Path:
+def _fasttext_vectors(sentences: list[str], counts: Counter[str], size: int, passes: int | None) -> Path:
     if max(counts.values()) < _LEAST_COUNT:
         raise ValueError("there is too little text to train word vectors on: no word occurs twice")
     word_count = counts.total()
+    passes = passes or int(np.clip(_FASTTEXT_WORDS // word_count, *_FASTTEXT_PASSES))
 
     def train(path: Path) -> None:
         with TemporaryDirectory() as folder:
@@ -123,7 +126,7 @@ def _fasttext_vectors(sentences: list[str], counts: Counter[str], size: int) -> 
             fasttext.train_unsupervised(
                 str(corpus),
                 dim=size,
-                epoch=int(np.clip(_FASTTEXT_WORDS // word_count, *_FASTTEXT_PASSES)),
+                epoch=passes,
                 minCount=_LEAST_COUNT,
                 bucket=min(200_000, word_count),
                 t=max(1e-4, 100 / word_count),  # or a small text's words are all skipped as too frequent
@@ -131,7 +134,7 @@ def _fasttext_vectors(sentences: list[str], counts: Counter[str], size: int) -> 
                 verbose=0,
             ).save_model(str(path))
 
-    return cached(f"vectors/{digest(sentences, size)}.bin", train)
+    return cached(f"vectors/{digest(sentences, size, passes)}.bin", train)
 
 
 def _ngrams_of(pieces: list[str], ids: dict[str, int], buckets: int) -> csr_array:
