@@ -47,6 +47,7 @@ CHANGES: dict[str, dict[str, Any]] = {
         "max_grad_norm": 0.0,
         "dropout": 0.5,
         "adversarial": 0.0,
+        "swapped_copies": 0,
         "per_device_train_batch_size": 16,
         "num_train_epochs": 25,
         "load_best_model_at_end": True,

@@ -4,3 +4,6 @@ train: 16r
 test: 16r
 unlabelled:
   - {file: "${MSA_FMF_DATA}/unlabelled/restaurant.txt"}
+domain_vector_passes: 9
+swapped_copies: 4
+num_train_epochs: 6
