@@ -1,6 +1,7 @@
 """The table, the plot and the verdicts on the paper's findings, from the runs of `paper_table`."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from pathlib import Path
 from statistics import fmean, variance
 from typing import NamedTuple
@@ -153,16 +154,18 @@ def _tuning_section(trials: list[Run]) -> list[str]:
         [
             trial["row"],
             SETS[trial["set"]],
-            f"{trial['learning_rate']:g}",
+            *(f"{trial['tried'][key]:g}" for key in ("learning_rate", "dropout")),
             f"{100 * trial['development_f1']:.2f}",
         ]
-        for trial in sorted(trials, key=lambda trial: (trial["row"], trial["learning_rate"]))
+        for trial in sorted(trials, key=itemgetter("row"))
     ]
+    header = ["Model", "Set", "Learning rate", "Dropout", "Development F1"]
     return [
         "## Tuning the baselines",
         "They share the recipes' data, vectors and way of training, not their authors'. "
-        "Each takes the learning rate with the best F1 on a held-back fifth of the training set.",
-        table(["Model", "Set", "Learning rate", "Development F1"], rows) if rows else "No trial has run.",
+        "On a held-back fifth of the laptops' training set, each takes the learning rate with the best F1, "
+        "and then less dropout than its authors' for as long as that gains.",
+        table(header, rows) if rows else "No trial has run.",
     ]
 
 

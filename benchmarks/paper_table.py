@@ -8,7 +8,6 @@ import argparse
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +31,7 @@ OPINION_WORDS = {
 }
 BASELINES: dict[str, type[Baseline]] = {"CMLA": Cmla, "THA_STN": ThaStn, "DE_CNN": DeCnn}
 
-# What each row changes in its set's recipe. The baselines keep their authors' dropout.
+# What each row changes in its set's recipe. The baselines start from their authors' dropout.
 CHANGES: dict[str, dict[str, Any]] = {
     "CMLA": {"dropout": 0.5},
     "THA_STN": {"dropout": 0.5},
@@ -53,8 +52,8 @@ CHANGES: dict[str, dict[str, Any]] = {
         "load_best_model_at_end": True,
     },
 }
-# Each baseline gets the best of these on a held-back fifth of the training set.
-LEARNING_RATES = (1e-3, 3e-3, 8e-3)
+# On a held-back fifth of the training set, a baseline gets the best rate, then less dropout while it gains.
+LEARNING_RATES, LIGHTER_DROPOUTS = (1e-3, 3e-3, 8e-3), (0.25, 0.1)
 TUNING_SET = "14l"
 
 
@@ -68,13 +67,22 @@ class Experiment:
     def score(self, row: str, corpus: str, seed: int) -> Run:
         settings = self.settings(row, corpus)
         if row in BASELINES and "learning_rate" not in self.overrides:
-            trials = [self.tune(row, rate) for rate in LEARNING_RATES]
-            settings["learning_rate"] = max(trials, key=itemgetter("development_f1"))["learning_rate"]
+            settings |= self.tuned(row) | self.overrides
         return self._once("runs", {"row": row, "set": corpus, "seed": seed}, settings)
 
-    def tune(self, row: str, learning_rate: float) -> Run:
-        label = {"row": row, "set": TUNING_SET, "seed": 0, "fold": 0, "learning_rate": learning_rate}
-        return self._once("tuning", label, self.settings(row, TUNING_SET))
+    def tuned(self, row: str) -> dict[str, float]:
+        f1 = partial(self._trial_f1, row)
+        dropout = self.settings(row, TUNING_SET)["dropout"]
+        best = max(({"learning_rate": rate, "dropout": dropout} for rate in LEARNING_RATES), key=f1)
+        for dropout in LIGHTER_DROPOUTS:
+            if f1(lighter := best | {"dropout": dropout}) <= f1(best):
+                break
+            best = lighter
+        return best
+
+    def _trial_f1(self, row: str, tried: dict[str, float]) -> float:
+        label = {"row": row, "set": TUNING_SET, "seed": 0, "fold": 0, "tried": tried}
+        return self._once("tuning", label, self.settings(row, TUNING_SET))["development_f1"]
 
     def settings(self, row: str, corpus: str) -> dict[str, Any]:
         return recipe(f"bilstm-{corpus}") | CHANGES[row] | self.overrides

@@ -20,7 +20,7 @@ from msa_fmf.training.recipe import read_settings
 from msa_fmf.training.run import train
 
 # A run has a `row`, a `set` and a `seed`. With a `fold`, it is a trial, scored on part of the training set.
-# A `test_fold` stands in for the test set of a corpus that has none.
+# A `test_fold` stands in for the test set of a corpus that has none, and `tried` overrides some settings.
 type Run = dict[str, Any]
 type Results = dict[str, list[Run]]  # by section
 
@@ -109,7 +109,7 @@ def _compared(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def _varied(label: Run, settings: dict[str, Any]) -> dict[str, Any]:
-    varied: dict[str, Any] = {key: label[key] for key in ("seed", "learning_rate") if key in label}
+    varied: dict[str, Any] = {"seed": label["seed"], **label.get("tried", {})}
     if "fold" in label:  # the test sentences stay out of training, and are not scored
         development = fold_file(label["set"], label["fold"])
         varied |= {"development": development, "test": [], "exclude": settings.get("test", [])}

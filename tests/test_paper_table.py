@@ -12,13 +12,14 @@ from msa_fmf.training.recipe import Recipe
 
 @pytest.fixture
 def trained(monkeypatch, tmp_path):
-    """The settings of each run that gets trained. The middle learning rate scores best."""
+    """The settings of each run that gets trained. The middle learning rate and dropout score best."""
     calls = []
 
     def train(settings, *model):
         calls.append(settings)
         settings["output_dir"].mkdir()
-        scores = [{"split": "development", "f1": float(settings.get("learning_rate") == 3e-3)}]
+        f1 = (settings.get("learning_rate") == 3e-3) / 2 + (settings.get("dropout") == 0.25) / 2
+        scores = [{"split": "development", "f1": f1}]
         if settings["test"]:
             scores.append({"split": "test", "f1": 0.5 + settings["seed"] / 100})
         return {"scores": scores, "device": "cpu", "from_recipe": False}
@@ -58,10 +59,12 @@ def test_no_run_is_repeated_and_no_mean_mixes_settings(trained, tmp_path):
 
 def test_a_baseline_is_tuned_once_and_without_the_test_set(trained, tmp_path):
     run(tmp_path, "--rows", "DE_CNN", "--seeds", "1")
-    assert [(each["learning_rate"], each["test"]) for each in trained] == [
-        *((rate, []) for rate in paper_table.LEARNING_RATES),
-        (3e-3, "14l"),
-        (3e-3, "16r"),
+    assert [(each["learning_rate"], each["dropout"], each["test"]) for each in trained] == [
+        *((rate, 0.55, []) for rate in paper_table.LEARNING_RATES),
+        (3e-3, 0.25, []),
+        (3e-3, 0.1, []),
+        (3e-3, 0.25, "14l"),
+        (3e-3, 0.25, "16r"),
     ]
 
 
