@@ -47,8 +47,9 @@ CHANGES: dict[str, dict[str, Any]] = {
         "dropout": 0.5,
         "adversarial": 0.0,
         "swapped_copies": 0,
-        "per_device_train_batch_size": 16,
-        "num_train_epochs": 25,
+        # The paper gives no batch size. In batches of 16, this rate learns little in 25 epochs.
+        "per_device_train_batch_size": 1,
+        "num_train_epochs": 10,
         "load_best_model_at_end": True,
     },
 }
