@@ -22,7 +22,8 @@ def serving_hub(home):
         patch.setenv("HF_TOKEN", "hf_for_the_fake_hub")
         # The client read its environment when it was imported.
         paths = {"HF_HOME": str(home), "HF_HUB_CACHE": str(home / "hub")}
-        for name, value in (paths | {"HF_HUB_DISABLE_XET": True, "HF_HUB_OFFLINE": False}).items():
+        client = {"HF_HUB_DISABLE_XET": True, "HF_HUB_OFFLINE": False, "HF_HUB_ETAG_TIMEOUT": 60}
+        for name, value in (paths | client).items():
             patch.setenv(name, str(value))
             patch.setattr(constants, name, value)
         template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, server.url)
