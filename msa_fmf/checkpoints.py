@@ -47,6 +47,7 @@ def _open_model(name: str, **options: Any) -> MsaFmfModel:
                 name,
                 use_safetensors=True,
                 attn_implementation=None,  # a config could name a kernel to download and run
+                use_kernels=False,  # and on a GPU, transformers would fetch others unasked
                 ignore_mismatched_sizes=True,  # and refuse them below, by name
                 output_loading_info=True,
                 **options,

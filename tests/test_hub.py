@@ -134,7 +134,9 @@ def test_load_runs_no_code_that_a_checkpoint_holds_or_names(tiny_checkpoint, tmp
     for name in TRAVELLING:
         (folder / name).write_text("raise SystemExit")
     change_config(folder, attn_implementation="me/kernel")
-    assert terms(msa_fmf.load(folder)(TEXT)) == ["battery life"]
+    extract = msa_fmf.load(folder)
+    assert terms(extract(TEXT)) == ["battery life"]
+    assert not extract.model.use_kernels
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,9 @@ class _MaskingCollator:
 
 def _train(encoder: str, collator: _MaskingCollator, arguments: TrainingArguments) -> dict[str, torch.Tensor]:
     set_seed(arguments.seed)
-    model = AutoModelForMaskedLM.from_pretrained(encoder, dtype=torch.float32, trust_remote_code=False)
+    model = AutoModelForMaskedLM.from_pretrained(
+        encoder, dtype=torch.float32, trust_remote_code=False, use_kernels=False
+    )
     trainer = ExamplesTrainer(model, arguments, data_collator=collator, train_dataset=collator.plain.examples)
     trainer.train(resume_from_checkpoint=trainer.last_whole_checkpoint())
     return model.base_model.cpu().state_dict()
