@@ -59,6 +59,7 @@ TRIALS: dict[str, dict[str, dict[str, Any]]] = {
         "Fusion and CRF": {**_FUSION, "head": "crf"},
         "The constrained head": {"head": "constrained"},
         "Twice the epochs": {"num_train_epochs": 10},
+        "Swapped terms, for the same steps as that": {"swapped_copies": 1},
         "Adversarial, 0.02": {"adversarial": 0.02},
         "Adversarial, 0.06": {"adversarial": 0.06},
         "MAMS first": {"encoder": None, "checkpoint": str(ROOT / "benchmarks" / "mams-first.yaml")},

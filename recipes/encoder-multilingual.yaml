@@ -1,8 +1,9 @@
-description: XLM-RoBERTa with its top four layers fused.
+description: XLM-RoBERTa, fine-tuned on one labelled file.
 encoder: FacebookAI/xlm-roberta-base
-encoder_layers: [-4, -3, -2, -1]
+classifier_sees: [last_layer]
+head: constrained
 # For another language, name your own labelled file.
 train: 16r-es
-learning_rate: 3e-5
-num_train_epochs: 5
+learning_rate: 4e-5
+num_train_epochs: 4
 seed: 1
