@@ -139,3 +139,17 @@ def test_a_second_sample_of_a_file_is_chosen_from_the_texts_that_are_left(tmp_pa
     chosen = data.to_label["raw.txt"]
     assert (len(set(chosen)), len(offered), chosen[10:]) == (15, 20, offered[-5:])
     assert not set(data.unseen["raw.txt"]) & {*data.unlabelled["raw.txt"], *data.checks["raw.txt"], *offered}
+
+
+@pytest.mark.parametrize(
+    ("settings", "sees"),
+    [
+        ({"encoder": "e"}, ["last_layer"]),
+        ({"encoder": "e", "encoder_layers": [-2, -1]}, None),
+        ({"encoder": "e", "attention_heads": 2}, None),
+        ({}, None),
+    ],
+)
+def test_a_new_encoder_is_a_plain_classifier_unless_its_fusion_is_set_up(settings, sees):
+    recipe = Recipe.from_settings({"train": "a", **settings})
+    assert default_settings(recipe, ["Nice."]).get("classifier_sees") == sees

@@ -20,6 +20,9 @@ _NEW: dict[str, dict[str, Any]] = {
     "bilstm": {"learning_rate": 2e-3, "num_train_epochs": 25},
     "encoder": {"learning_rate": 4e-5, "num_train_epochs": 4, "weight_decay": 0.01, "dropout": 0.1},
 }
+# Fusion added nothing to an encoder in benchmarks/results/trials.md, so a run has to ask for it.
+_PLAIN_CLASSIFIER = {"classifier_sees": ["last_layer"]}
+_FUSION_KEYS = {"encoder_layers", "attention_heads", "attention_size"}
 _FINE_TUNED: dict[str, dict[str, Any]] = {
     # With a student's light dropout, fifty rows are learned by heart and leave it worse than it was.
     "bilstm": {"learning_rate": 1e-3, "num_train_epochs": 8, "freeze_vectors": True, "dropout": 0.5},
@@ -65,7 +68,7 @@ def default_settings(recipe: Recipe, texts: list[str]) -> dict[str, Any]:
     if recipe.checkpoint:
         start = _FINE_TUNED[backbone_of(recipe)]
     elif recipe.encoder:
-        start = _NEW["encoder"]
+        start = _NEW["encoder"] | ({} if recipe.model.keys() & _FUSION_KEYS else _PLAIN_CLASSIFIER)
     else:
         start = _STUDENT if recipe.teacher else _NEW["bilstm"]
     settings = _ALWAYS | start
