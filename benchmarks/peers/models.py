@@ -44,7 +44,12 @@ OURS = {
         notes=("The `bilstm` backbone, distilled from a teacher that labelled review sentences for it.",),
     ),
     "encoder": Model(
-        "MSA-FMF, encoder", f"{_ADAPTERS}.ours", notes=("The `encoder` backbone, as given by `--encoder`.",)
+        "MSA-FMF, encoder",
+        f"{_ADAPTERS}.ours",
+        notes=(
+            "The `encoder` backbone, as given by `--encoder`.",
+            "`encoder-14l` has the best of its three seeds. [Their mean](encoder_table.md) is lower.",
+        ),
     ),
 }
 
