@@ -1,6 +1,5 @@
 description: XLM-RoBERTa, fine-tuned on one labelled file.
 encoder: FacebookAI/xlm-roberta-base
-classifier_sees: [last_layer]
 head: constrained
 # For another language, name your own labelled file.
 train: 16r-es
