@@ -1,7 +1,4 @@
-description: RoBERTa with its top four layers fused, trained on the gold labels of SemEval-2014 laptops alone.
-encoder: FacebookAI/roberta-base
-encoder_layers: [-4, -3, -2, -1]
-polarity: false
+base: encoder-14r.yaml
+description: RoBERTa, trained on the gold labels of SemEval-2014 laptops alone.
 train: 14l
 test: 14l
-seed: 1

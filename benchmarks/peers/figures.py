@@ -59,6 +59,7 @@ def measure_ours(model: Model, folder: Path, data: Data, texts: list[str]) -> di
         "gives_polarity": read_config(str(folder))["polarity"],
         "unlabelled_texts": sum(record["unlabelled"].values()),
         "labelled": [corpus["name"] for corpus in record["labelled"]],
+        "description": record["description"],
         "fingerprint": record.get("fingerprint"),
     }
 

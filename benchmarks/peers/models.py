@@ -46,10 +46,7 @@ OURS = {
     "encoder": Model(
         "MSA-FMF, encoder",
         f"{_ADAPTERS}.ours",
-        notes=(
-            "The `encoder` backbone, as given by `--encoder`.",
-            "`encoder-14l` has the best of its three seeds. [Their mean](encoder_table.md) is lower.",
-        ),
+        notes=("The `encoder` backbone, as given by `--encoder`.",),
     ),
 }
 
