@@ -10,4 +10,3 @@ adversarial: 0.03
 learning_rate: 5e-5
 per_device_train_batch_size: 32
 num_train_epochs: 8
-load_best_model_at_end: false
