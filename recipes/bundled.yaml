@@ -38,5 +38,6 @@ credits:
 limits:
   - "OATS marks only the targets of an opinion, so it counts many of this model's terms as wrong. F1 (recall; polarity accuracy on given terms) is 47.2 (60.2; 89.5) on hotels, 32.2 (32.8; 82.3) on courses and 20.5 (47.4; 77.7) on food, by `python -m benchmarks.other_domains`. OATS was labelled by Chebolu et al. 2024."
   - It is furthest from its teacher on apps, household goods and electronics. It misses aspects that are verbs ("fits well"), and marks some product names.
+  - Now and then it gives a piece of a phrase ("of soup") or of a hyphenated word ("-proof"), mostly with a score under 0.6.
   - Polarity goes wrong most where it rests on knowledge of the world ("feels cheap"), or on several opinions in one sentence.
   - It reads text in lower case, and takes words that run together ("greatscreen") for one.
