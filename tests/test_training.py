@@ -89,7 +89,8 @@ def test_the_card_gives_data_settings_and_scores_but_no_folder(trained, labelled
     card = ModelCard.load(trained / "README.md")
     assert {result.metric_type: result.metric_value for result in card.data.eval_results}["f1"] == 1
     assert all(
-        fact in card.text for fact in ("| mine.jsonl | 43 |", "1 empty rows skipped", "lstm_size: 16", "Chen")
+        fact in card.text
+        for fact in ("| mine.jsonl | 43 |", "Empty rows skipped: 1", "lstm_size: 16", "Chen")
     )
     assert not any(
         str(Path(labelled).parent.parent).encode() in path.read_bytes() for path in trained.iterdir()

@@ -1,5 +1,6 @@
 """A model card, generated from a run's record."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,7 @@ def render_card(record: dict[str, Any]) -> str:
         EvalResult(
             task_type="token-classification",
             task_name="Aspect term extraction",
-            dataset_type=score["data"].lower().replace(" ", "-"),
+            dataset_type=re.sub(r"[ ,]+", "-", score["data"].lower()),
             dataset_name=score["data"],
             dataset_split=score["split"],
             metric_type=key,
